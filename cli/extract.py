@@ -1,0 +1,107 @@
+"""`kgx extract`."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kgx.cli.options import DeviceOption, ModelOption, OutputOption
+from kgx.cli.progress import ReadingProgress, counted, say
+from kgx.errors import InputError
+from kgx.options import DEFAULT_BASE, Device, Format, format_of
+
+if TYPE_CHECKING:
+    from kgx.statements.types import Statement
+
+EXAMPLES = """\b
+Examples:
+  kgx extract corpus.txt -o out.ttl
+  kgx extract docs/ --base https://example.org/terms/ --min-count 2 -o out.jsonld
+  cat corpus.txt | kgx extract - -f jsonl | head
+"""
+
+
+def extract(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")],
+    output: OutputOption = None,
+    format: Annotated[
+        Format | None,
+        typer.Option("--format", "-f", case_sensitive=False, help="By default OUT's extension, or else ttl."),
+    ] = None,
+    base: Annotated[str, typer.Option(metavar="IRI", help="What the IRIs of concepts start with.")] = DEFAULT_BASE,
+    graph: Annotated[str | None, typer.Option(metavar="IRI", help="Name the graph, in nq or jsonld.")] = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(metavar="P", min=0, max=1, help="Keep edges this sure. The model sets the default.")
+    ] = None,
+    min_count: Annotated[int, typer.Option(metavar="N", min=1, help="Keep nodes mentioned this often.")] = 1,
+    no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Leave out the source sentences.")] = False,
+    rules: Annotated[Path | None, typer.Option(metavar="DIR", help="Add the rule files in this folder.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=1024, help="Cores to use; all by default.")
+    ] = None,
+    device: DeviceOption = Device.AUTO,
+    model: ModelOption = None,
+) -> None:
+    """Turn text into a graph, or into a list of statements."""
+    started = time.monotonic()
+    from kgx.output import open_output, refuse_overwriting
+    from kgx.pipeline import Pipeline, Settings
+    from kgx.rdf.vocabulary import checked_iri
+    from kgx.rdf.writing import write_triples
+    from kgx.statements.writing import write_statements
+    from kgx.text.sources import find_sources
+
+    format = format or format_of(output) or Format.TURTLE
+    if graph and checked_iri(graph, "--graph") and format not in (Format.N_QUADS, Format.JSON_LD):
+        raise InputError("--graph needs a format that has named graphs: add -f nq or -f jsonld.")
+    sources = find_sources(inputs)
+    refuse_overwriting(output, [source.path or Path("/dev/stdin") for source in sources])
+    settings = Settings(
+        base=base,
+        min_confidence=min_confidence,
+        min_count=min_count,
+        evidence=not no_evidence,
+        rules=rules,
+        models=model or (),
+        device=device,
+        jobs=jobs,
+    )
+    relations: Counter[str] = Counter()
+    streams_to_terminal = not format.is_rdf and not output and sys.stdout.isatty()
+    with open_output(output) as stream:
+        pipeline = Pipeline(settings)
+        reader = pipeline.read(sources)
+        with ReadingProgress(sources, visible=not streams_to_terminal) as progress:
+            analyses = progress.track(pipeline.analyse(reader))
+            if format.is_rdf:
+                found = pipeline.build_graph(analyses)
+                triples = pipeline.triples(found)
+            else:
+                statements = _tallied(pipeline.statements(analyses), relations)
+                write_statements(statements, stream, format, evidence=settings.evidence)
+        if format.is_rdf:
+            write_triples(triples, stream, format, pipeline.prefixes, graph)
+            relations.update(edge.relation for edge in found.edges)
+            concepts, others = len(found.concepts), len(found.nodes) - len(found.concepts)
+            totals = f"{counted(concepts, 'concept')}, {counted(others, 'entity', 'entities')}, "
+            totals += counted(relations.total(), "edge")
+        else:
+            totals = counted(relations.total(), "statement")
+
+    for message in *reader.notes, *reader.problems:
+        say(f"kgx: {message}")
+    say(f"{totals} from {counted(progress.words, 'word')} in {time.monotonic() - started:.1f} s")
+    if relations:
+        say("  " + ", ".join(f"{relation} {count:,}" for relation, count in relations.most_common()))
+    if reader.problems:
+        raise typer.Exit(1)
+
+
+def _tallied(statements: Iterable["Statement"], relations: Counter[str]) -> Iterator["Statement"]:
+    for statement in statements:
+        relations[statement.relation] += 1
+        yield statement

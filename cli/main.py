@@ -1,0 +1,54 @@
+"""The `kgx` command."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from kgx.cli import extract
+from kgx.errors import KgxError
+
+EXAMPLES = """\b
+Examples:
+  kgx extract corpus.txt -o out.ttl
+  cat corpus.txt | kgx extract - -f jsonl | head
+"""
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog=EXAMPLES,
+)
+app.command(epilog=extract.EXAMPLES)(extract.extract)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"kgx {version('kgx-extract')}")
+        raise typer.Exit
+
+
+@app.callback()
+def kgx(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Turn English text into a SKOS knowledge graph with evidence, offline."""
+
+
+def main() -> None:
+    # Unwind on a kill as on Ctrl-C, so that no draft file stays behind.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        app()
+    except KgxError as error:
+        typer.echo(f"kgx: {error}", err=True)
+        # Python would flush standard output again on exit, and report a full disk a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        sys.exit(2)

@@ -1,0 +1,17 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kgx.options import Device
+
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here, not to standard output.")
+]
+DeviceOption = Annotated[Device, typer.Option(case_sensitive=False, help="Where the models run.")]
+ModelOption = Annotated[
+    list[Path] | None,
+    typer.Option("--model", metavar="DIR", help="Use this model folder; once for each kind of model."),
+]

@@ -1,0 +1,45 @@
+"""The Python API."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kgx.errors import SkippedTextWarning
+from kgx.pipeline import Pipeline, Settings
+from kgx.rdf.writing import to_rdflib
+from kgx.statements.types import Analysis, Statement
+from kgx.text.sources import Source, find_sources
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+class Extractor:
+    """Loads the models once. Its methods read the files and folders in `paths`, and the string `text`.
+
+    They raise KgxError for bad input, and give a SkippedTextWarning for text that they leave out.
+    """
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._pipeline = Pipeline(settings or Settings())
+
+    def graph(self, *paths: str | Path, text: str | None = None) -> "rdflib.Graph":
+        """The graph that `kgx extract` writes."""
+        graph = self._pipeline.build_graph(self._analyse(paths, text))
+        return to_rdflib(self._pipeline.triples(graph), self._pipeline.prefixes)
+
+    def statements(self, *paths: str | Path, text: str | None = None) -> Iterator[Statement]:
+        """The statements of `kgx extract -f jsonl`, in input order, as they are found."""
+        return self._pipeline.statements(self._analyse(paths, text))
+
+    def _analyse(self, paths: tuple[str | Path, ...], text: str | None) -> Iterator[Analysis]:
+        reader = self._pipeline.read([*find_sources(paths), *([] if text is None else [Source("text", text=text)])])
+        yield from self._pipeline.analyse(reader)
+        for message in *reader.problems, *reader.notes:
+            warnings.warn(message, SkippedTextWarning, stacklevel=4)
+
+
+def extract(*paths: str | Path, text: str | None = None, settings: Settings | None = None) -> "rdflib.Graph":
+    """The graph of the files and folders in `paths` and the string `text`."""
+    return Extractor(settings).graph(*paths, text=text)

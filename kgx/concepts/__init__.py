@@ -1,0 +1,1 @@
+"""Mentions folded into concepts and entities, once per corpus."""

@@ -1,0 +1,64 @@
+"""The knowledge graph as plain data: what the corpus stage builds and the RDF writer reads."""
+
+from dataclasses import dataclass, field
+
+IS_A = "is_a"
+SAME_AS = "same_as"
+INSTANCE_OF = "instance_of"
+BROADER = "broader"
+RELATED = "related"
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Evidence:
+    """A sentence and where it stands. All offsets count characters of the decoded source."""
+
+    source: str
+    start: int
+    location: str
+    sentence: str
+    subject: tuple[int, int] | None = None
+    object: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A concept, or an entity outside the scheme. `key` is the folded label that its IRI is made from."""
+
+    key: str
+    label: str
+    is_concept: bool
+    is_name: bool = False
+    alt_labels: tuple[str, ...] = ()
+    frequency: int = 1
+    document_count: int = 1
+    score: float = 0.0
+    best_sentence: Evidence | None = None
+    is_defined: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """A link between two node keys. A broader edge runs from child to parent; a related edge is held once."""
+
+    subject: str
+    relation: str
+    object: str
+    confidence: float
+    method: str
+    count: int = 0
+    evidence: tuple[Evidence, ...] = ()
+    hedge: str | None = None
+    subject_trend: str | None = None
+    object_trend: str | None = None
+
+
+@dataclass
+class KnowledgeGraph:
+    title: str
+    nodes: dict[str, Node] = field(default_factory=dict)
+    edges: list[Edge] = field(default_factory=list)
+
+    @property
+    def concepts(self) -> list[Node]:
+        return [node for node in self.nodes.values() if node.is_concept]

@@ -1,0 +1,39 @@
+"""Choices that the command line shares with the library. Importing this costs nothing."""
+
+from enum import StrEnum
+from pathlib import Path
+
+DEFAULT_BASE = "http://example.org/kgx/"
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
+class Format(StrEnum):
+    TURTLE = "ttl"
+    N_TRIPLES = "nt"
+    N_QUADS = "nq"
+    RDF_XML = "xml"
+    JSON_LD = "jsonld"
+    JSON_LINES = "jsonl"
+    CSV = "csv"
+
+    @property
+    def is_rdf(self) -> bool:
+        return self not in (Format.JSON_LINES, Format.CSV)
+
+
+_EXTENSIONS = {format.value: format for format in Format} | {
+    "rdf": Format.RDF_XML,
+    "owl": Format.RDF_XML,
+    "json": Format.JSON_LD,
+    "ndjson": Format.JSON_LINES,
+}
+
+
+def format_of(path: Path | None) -> Format | None:
+    """The format that a file's name suggests, looking through ".gz"."""
+    return _EXTENSIONS.get(path.name.lower().removesuffix(".gz").rpartition(".")[2]) if path else None

@@ -1,0 +1,86 @@
+"""The stages in order: sentences, statements, concepts, hierarchy, triples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyoxigraph import Triple
+
+from kgx.concepts.corpus import Corpus
+from kgx.concepts.selection import Selector
+from kgx.concepts.synonyms import join_synonyms
+from kgx.errors import InputError
+from kgx.folding import Folding
+from kgx.graph import KnowledgeGraph
+from kgx.hierarchy.linking import Linker
+from kgx.models.folder import choose_folder
+from kgx.models.relations import RelationModel
+from kgx.models.runtime import usable_cores
+from kgx.options import DEFAULT_BASE, Device
+from kgx.parallel import ordered_map
+from kgx.rdf.triples import graph_triples
+from kgx.rdf.vocabulary import PREFIXES, Namespace
+from kgx.rulebook import load_rules
+from kgx.statements.analyser import Analyser
+from kgx.statements.types import Analysis, Statement
+from kgx.text.reading import CorpusReader
+from kgx.text.sentences import Sentence
+from kgx.text.sources import Source
+
+# A statement this likely can lift an edge that other sentences state too.
+_POOLED_FROM = 0.4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options of `kgx extract`. Without `min_confidence`, the model's own threshold applies."""
+
+    base: str = DEFAULT_BASE
+    min_confidence: float | None = None
+    min_count: int = 1
+    evidence: bool = True
+    rules: str | Path | None = None
+    models: Sequence[str | Path] = ()
+    device: Device | str = Device.AUTO
+    jobs: int | None = None
+
+
+class Pipeline:
+    """Loads the rules and models once, for any number of corpora."""
+
+    def __init__(self, settings: Settings) -> None:
+        if not 0 <= (settings.min_confidence or 0) <= 1:
+            raise InputError("The minimum confidence must be between 0 and 1.")
+        self._settings = settings
+        self._names = Namespace(settings.base)
+        self._rules = load_rules(None if settings.rules is None else Path(settings.rules))
+        self._folding = Folding(self._rules)
+        self._jobs = settings.jobs or usable_cores()
+        folders, device = [Path(folder) for folder in settings.models], Device(settings.device)
+        model = RelationModel(choose_folder("relations", folders), device)
+        self._threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
+        self._analyser = Analyser(model, self._rules, self._folding)
+        self._linker = Linker(folders, device, self._jobs)
+        self.prefixes = PREFIXES | {"": self._names.base}
+
+    def read(self, sources: Sequence[Source]) -> CorpusReader:
+        return CorpusReader(sources, self._rules)
+
+    def analyse(self, sentences: Iterable[Sentence]) -> Iterator[Analysis]:
+        return ordered_map(self._analyser.analyse, sentences, self._jobs)
+
+    def statements(self, analyses: Iterable[Analysis]) -> Iterator[Statement]:
+        return (s for analysis in analyses for s in analysis.statements if s.confidence >= self._threshold)
+
+    def build_graph(self, analyses: Iterable[Analysis]) -> KnowledgeGraph:
+        corpus = Corpus(self._folding, pooled_from=min(_POOLED_FROM, self._threshold))
+        for analysis in analyses:
+            corpus.add(analysis)
+        tallies = join_synonyms(corpus.finish(), self._folding)
+        selector = Selector(
+            self._rules, self._folding, min_confidence=self._threshold, min_count=self._settings.min_count
+        )
+        return self._linker.link(selector.select(tallies, "Extracted concepts"), tallies.together)
+
+    def triples(self, graph: KnowledgeGraph) -> list[Triple]:
+        return graph_triples(graph, self._names, evidence=self._settings.evidence)

@@ -1,0 +1,1 @@
+"""Mentions and statements, one sentence at a time."""

@@ -1,0 +1,77 @@
+"""One sentence in, its mentions and statements out. Nothing here depends on any other sentence."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from kgx.folding import Folding
+from kgx.graph import SAME_AS
+from kgx.models.relations import RelationModel
+from kgx.models.scores import SentenceScores, confidence_features
+from kgx.rulebook import Rulebook
+from kgx.statements.claims import ClaimChecker
+from kgx.statements.mentions import MentionReader
+from kgx.statements.patterns import PatternMatcher
+from kgx.statements.types import Analysis, Mention, Statement
+from kgx.text.sentences import Sentence
+
+LOWEST_CONFIDENCE = 0.05
+
+
+def _overlap(first: Mention, second: Mention) -> bool:
+    return first.start < second.end and second.start < first.end
+
+
+class Analyser:
+    def __init__(self, model: RelationModel, rules: Rulebook, folding: Folding) -> None:
+        self._model, self._folding = model, folding
+        self._mentions = MentionReader(rules, folding)
+        self._patterns = PatternMatcher(rules)
+        self._claims = ClaimChecker(rules)
+
+    def analyse(self, sentence: Sentence) -> Analysis:
+        words, scores = self._model.score(sentence.text)
+        by_head = self._mentions.read(sentence, words, scores)
+        strength = np.maximum(scores.term, scores.argument)
+        mentions: list[Mention] = []
+        for head in sorted(by_head, key=lambda head: -strength[head]):
+            if not any(_overlap(by_head[head], kept) for kept in mentions):
+                mentions.append(by_head[head])
+        mentions.sort(key=lambda mention: mention.start)
+        found = [*self._model_statements(sentence, scores, by_head), *self._patterns.find(sentence, mentions)]
+        statements = filter(None, map(self._claims.asserted, self._winners(found)))
+        in_order = sorted(statements, key=lambda statement: (statement.subject.start, statement.object.start))
+        return Analysis(sentence, tuple(mentions), tuple(in_order))
+
+    def _model_statements(
+        self, sentence: Sentence, scores: SentenceScores, by_head: dict[int, Mention]
+    ) -> Iterator[Statement]:
+        if not len(scores.pairs):
+            return
+        classes, features = confidence_features(scores)
+        confidences = 1 / (1 + np.exp(-features @ self._model.calibration))
+        for index in np.flatnonzero(confidences >= LOWEST_CONFIDENCE):
+            first, second = (by_head.get(head) for head in scores.pairs[index].tolist())
+            if first and second and not _overlap(first, second):
+                number, subject_last = divmod(int(classes[index]) - 1, 2)
+                subject, target = (second, first) if subject_last else (first, second)
+                confidence = min(round(float(confidences[index]), 2), 0.99)
+                yield Statement(sentence, subject, self._model.relations[number], target, confidence)
+
+    def _winners(self, statements: Iterable[Statement]) -> list[Statement]:
+        """A pair of things has one relation, and mentions that overlap compete for it."""
+        winners: list[Statement] = []
+        taken: set[frozenset[str]] = set()
+        for statement in sorted(statements, key=lambda statement: -statement.confidence):
+            subject, target = statement.subject, statement.object
+            pair = frozenset(self._folding.key(mention.label) for mention in (subject, target))
+            if len(pair) < 2 or pair in taken:
+                continue
+            if any(_overlap(subject, kept.subject) and _overlap(target, kept.object) for kept in winners):
+                continue
+            if statement.relation == SAME_AS and subject.start < target.start:
+                statement = replace(statement, subject=target, object=subject)
+            taken.add(pair)
+            winners.append(statement)
+        return winners

@@ -1,0 +1,1 @@
+"""Files and streams, read into sentences with source offsets."""

@@ -1,0 +1,33 @@
+"""Keeps text that is plainly not English away from a model that knows only English."""
+
+import re
+
+import pycld2
+
+from kgx.rulebook import Rulebook
+
+_WORD = re.compile(r"[^\W\d_]+")
+_UNDECIDED = "un"
+_FEW_WORDS = 6
+
+
+class LanguageFilter:
+    """Judges one source's sentences in order. A sentence with no sign of English follows the one before it."""
+
+    def __init__(self, rules: Rulebook) -> None:
+        self._english, self._foreign = set(rules.function_words), set(rules.foreign_words)
+        self._was_english = True
+
+    def is_english(self, sentence: str) -> bool:
+        words = _WORD.findall(sentence)
+        distinct = {word.lower() for word in words}
+        english, foreign = len(distinct & self._english), len(distinct & self._foreign)
+        if foreign >= 2 and foreign > 2 * english:
+            self._was_english = False
+        elif english >= 3 or (english == 2 and self._was_english):
+            self._was_english = True
+        elif (language := pycld2.detect(" ".join(words), isPlainText=True)[2][0][1]) == "en":
+            self._was_english |= english > foreign or len(words) >= _FEW_WORDS
+        elif language != _UNDECIDED and (len(words) >= _FEW_WORDS or not english):
+            self._was_english = False
+        return self._was_english

@@ -1,0 +1,1 @@
+"""Patterns and word lists, as TOML data."""
