@@ -50,7 +50,7 @@ def extract(
     started = time.monotonic()
     from kgx.output import open_output, refuse_overwriting
     from kgx.pipeline import Pipeline, Settings
-    from kgx.rdf.vocabulary import checked_iri
+    from kgx.rdf.vocabulary import PREFIXES, checked_iri
     from kgx.rdf.writing import write_triples
     from kgx.statements.writing import write_statements
     from kgx.text.sources import find_sources
@@ -84,7 +84,7 @@ def extract(
                 statements = _tallied(pipeline.statements(analyses), relations)
                 write_statements(statements, stream, format, evidence=settings.evidence)
         if format.is_rdf:
-            write_triples(triples, stream, format, pipeline.prefixes, graph)
+            write_triples(triples, stream, format, PREFIXES, graph)
             relations.update(edge.relation for edge in found.edges)
             concepts, others = len(found.concepts), len(found.nodes) - len(found.concepts)
             totals = f"{counted(concepts, 'concept')}, {counted(others, 'entity', 'entities')}, "

@@ -45,6 +45,8 @@ def kgx(
 def main() -> None:
     # Unwind on a kill as on Ctrl-C, so that no draft file stays behind.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends kgx quietly, as it does any filter
     try:
         app()
     except KgxError as error:

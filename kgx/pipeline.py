@@ -19,7 +19,7 @@ from kgx.models.runtime import usable_cores
 from kgx.options import DEFAULT_BASE, Device
 from kgx.parallel import ordered_map
 from kgx.rdf.triples import graph_triples
-from kgx.rdf.vocabulary import PREFIXES, Namespace
+from kgx.rdf.vocabulary import Namespace
 from kgx.rulebook import load_rules
 from kgx.statements.analyser import Analyser
 from kgx.statements.types import Analysis, Statement
@@ -61,7 +61,6 @@ class Pipeline:
         self._threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
         self._analyser = Analyser(model, self._rules, self._folding)
         self._linker = Linker(folders, device, self._jobs)
-        self.prefixes = PREFIXES | {"": self._names.base}
 
     def read(self, sources: Sequence[Source]) -> CorpusReader:
         return CorpusReader(sources, self._rules)
