@@ -1,6 +1,100 @@
-"""Cells for CSV files that people open in a spreadsheet."""
+"""Tables that people open in a spreadsheet, and save again in whatever form it chooses."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from kgx.errors import InputError
+from kgx.text.sources import Source
+
+_SEPARATORS = "\t;,"
+_ROWS_SAMPLED = 100
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+# Apostrophes of the text's own count too, so that taking one off always undoes `as_text`.
+_FORMULA = re.compile(r"['\s]*[=+\-@]")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
 def as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    """Undoes `as_text`, whether or not the spreadsheet has kept the apostrophe."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def plain_name(name: str) -> str:
+    """One spelling for a column or a choice: "New parent" is "new_parent"."""
+    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def read_rows(source: Source, *, width: int) -> list[Row]:
+    """The rows that are not empty, split at the separator that most often gives `width` cells or more."""
+    text = _read_text(source)
+
+    def wide_rows(separator: str) -> int:
+        return sum(len(row.cells) >= width for row in _sample(source, text, separator))
+
+    return list(_split(source, text, max(_SEPARATORS, key=wide_rows)))
+
+
+def read_table(source: Source, *, required: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row under the header, which is the first row with the `required` names: its line, and cells by column."""
+    text = _read_text(source)
+    headers = (
+        (separator, row)
+        for separator in _SEPARATORS
+        for row in _sample(source, text, separator)
+        if set(required) <= set(map(plain_name, row.cells))
+    )
+    if not (found := next(headers, None)):
+        raise InputError(f"{source.shown_name} has no header row with the columns {' and '.join(required)}.")
+    separator, header = found
+    names = [plain_name(cell) for cell in header.cells]
+    if repeated := next((name for name in names if name and names.count(name) > 1), None):
+        raise InputError(f'{source.shown_name} has two columns named "{repeated}": rename or delete one.')
+    for line, cells in _split(source, text, separator):
+        if line <= header.line or cells == header.cells:
+            continue
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{source.shown_name}, line {line}: the row has more cells than the header; "
+                f"put quotes around a cell that holds {separator!r}."
+            )
+        yield line, dict(zip(names, map(from_text, cells), strict=False))
+
+
+def _read_text(source: Source) -> str:
+    if source.name.lower().endswith(_WORKBOOKS):
+        raise InputError(f"{source.shown_name} is a workbook: save it as CSV.")
+    with source.open_text() as stream:
+        return stream.read()
+
+
+def _split(source: Source, text: str, separator: str) -> Iterator[Row]:
+    # Strict, or a quote left open would swallow the rows below it without a word.
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{source.shown_name}, line {line}: a quotation mark is out of place.") from error
+
+
+def _sample(source: Source, text: str, separator: str) -> Iterator[Row]:
+    """The first rows, as far as this separator makes sense of them."""
+    with suppress(InputError):
+        yield from islice(_split(source, text, separator), _ROWS_SAMPLED)
