@@ -5,14 +5,15 @@ docs/review.md describes them.
 """
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
 from kgx.errors import InputError
 from kgx.folding import Folding, tidy
-from kgx.graph import RELATED, Node
+from kgx.graph import RELATED, Edge, Node
 from kgx.spreadsheet import plain_name, read_table
 from kgx.text.sources import Source, find_sources
 
@@ -33,6 +34,7 @@ class Kind(StrEnum):
 
 class Verdict(StrEnum):
     ADD = "add"
+    SPLIT = "split"
     MATCH = "match"
     SYNONYM = "synonym"
     REJECT = "reject"
@@ -57,8 +59,10 @@ class Reference:
 
 @dataclass(frozen=True, slots=True)
 class TermDecision:
-    """ADD makes a new concept under `concept`, labelled `label` if it was renamed. MATCH says that the term is
-    `concept`; SYNONYM also makes it a label of `concept`. Without `concept`, kgx's own proposal holds.
+    """ADD makes a new concept under `concept`, unless the thesaurus has the term; SPLIT does so even then.
+
+    MATCH says that the term is `concept`, and SYNONYM also makes it a label of `concept`.
+    Without `concept`, kgx's own proposal holds. `label` is the new name of a renamed term.
     """
 
     term: str
@@ -66,6 +70,10 @@ class TermDecision:
     concept: Reference | None = None
     label: str | None = None
     place: str = field(default="", compare=False)
+
+    @property
+    def outcome(self) -> object:
+        return self.verdict, self.concept, self.label
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,63 +84,87 @@ class EdgeDecision:
     accepted: bool
     place: str = field(default="", compare=False)
 
+    @property
+    def outcome(self) -> object:
+        return self.accepted
+
+
+Decision = TermDecision | EdgeDecision
+
 
 class Decisions:
-    """Finds decisions by folded label, never by IRI or row, so they apply to any extraction that has the term."""
+    """Decisions laid on one graph's nodes by their labels, so that they apply to any extraction that has the terms.
 
-    def __init__(self, decisions: Iterable[TermDecision | EdgeDecision] = ()) -> None:
-        self._folding = Folding()
-        self.terms: list[TermDecision] = []
-        self.edges: list[EdgeDecision] = []
-        self._terms: dict[str, TermDecision] = {}
-        self._edges: dict[tuple[str, str, str], EdgeDecision] = {}
+    `missing` holds those about a term that the graph lacks.
+    """
+
+    def __init__(self, decisions: Iterable[Decision], nodes: Mapping[str, Node]) -> None:
+        self.missing: list[Decision] = []
+        self._found: dict[tuple[str, ...], tuple[int, Decision]] = {}
+        finder = _NodeFinder(nodes)
         for decision in decisions:
-            if isinstance(decision, TermDecision):
-                self._add_term(decision)
-            else:
-                self._add_edge(decision)
+            terms = [decision.term] if isinstance(decision, TermDecision) else [decision.subject, decision.object]
+            found = [pair for term in terms if (pair := finder.find(term))]
+            if len(found) < len(terms):
+                self.missing.append(decision)
+                continue
+            keys, by_alt_label = zip(*found, strict=True)
+            about = keys if isinstance(decision, TermDecision) else edge_key(keys[0], decision.relation, keys[1])
+            self._record(about, sum(by_alt_label), decision)
 
     def on_term(self, node: Node) -> TermDecision | None:
-        return next((self._terms[key] for key in self._keys(node) if key in self._terms), None)
+        _, decision = self._found.get((node.key,), (0, None))
+        return decision if isinstance(decision, TermDecision) else None
 
-    def on_edge(self, subject: Node, relation: str, target: Node) -> EdgeDecision | None:
-        keys = (_edge_key(start, relation, end) for start in self._keys(subject) for end in self._keys(target))
-        return next((self._edges[key] for key in keys if key in self._edges), None)
+    def on_edge(self, edge: Edge) -> EdgeDecision | None:
+        _, decision = self._found.get(edge_key(edge.subject, edge.relation, edge.object), (0, None))
+        return decision if isinstance(decision, EdgeDecision) else None
 
-    def _keys(self, node: Node) -> list[str]:
-        # In a larger corpus, a term that stood alone may have become another's abbreviation or synonym.
-        return [self._key(label) for label in (node.label, *node.alt_labels)]
+    def __iter__(self) -> Iterator[Decision]:
+        """The decisions that found their terms."""
+        return (decision for _, decision in self._found.values())
 
-    def _key(self, term: str) -> str:
+    def _record(self, about: tuple[str, ...], distance: int, new: Decision) -> None:
+        """A decision on a node's own label outweighs one on its abbreviation or synonym."""
+        old_distance, old = self._found.setdefault(about, (distance, new))
+        if distance < old_distance:
+            self._found[about] = distance, new
+        elif distance == old_distance and new.outcome != old.outcome:
+            raise InputError(f'{new.place}: "{" ".join(about)}" was decided otherwise at {old.place}; keep one row.')
+
+
+class _NodeFinder:
+    def __init__(self, nodes: Mapping[str, Node]) -> None:
+        self._folding, self._nodes = Folding(), nodes
+        self._labels = {tidy(node.label): key for key, node in nodes.items()}
+        self._owners: defaultdict[str, set[str]] = defaultdict(set)
+        for key, node in nodes.items():
+            for label in node.alt_labels:
+                self._owners[self._folding.term_key(label)].add(key)
+
+    def find(self, term: str) -> tuple[str, bool] | None:
+        """The node's key, and whether the term is only its alternative label, as can happen in a larger corpus."""
+        if term in self._labels:
+            return self._labels[term], False
         # Windows-1252 turns "β-carotene" into "?-carotene", which must not pass for "carotene".
-        return self._folding.term_key(term) + "?" * term.count("?")
-
-    def _add_term(self, new: TermDecision) -> None:
-        old = self._terms.setdefault(self._key(new.term), new)
-        if old is new:
-            self.terms.append(new)
-        elif (old.verdict, old.concept, old.label) != (new.verdict, new.concept, new.label):
-            raise _conflict(old.place, new.place, new.term)
-
-    def _add_edge(self, new: EdgeDecision) -> None:
-        old = self._edges.setdefault(_edge_key(self._key(new.subject), new.relation, self._key(new.object)), new)
-        if old is new:
-            self.edges.append(new)
-        elif old.accepted != new.accepted:
-            raise _conflict(old.place, new.place, f"{new.subject} {new.relation} {new.object}")
+        if "?" in term:
+            return None
+        singular = self._folding.term_key(term)
+        for key in self._folding.key(term), singular, singular.casefold():
+            if key in self._nodes:
+                return key, False
+        owners = self._owners.get(singular, set())
+        return (min(owners), True) if len(owners) == 1 else None
 
 
-def _edge_key(subject: str, relation: str, target: str) -> tuple[str, str, str]:
+def edge_key(subject: str, relation: str, target: str) -> tuple[str, str, str]:
+    """What one decision covers: a related link both ways, and an edge with any trends."""
     if relation == RELATED:
         subject, target = sorted((subject, target))
     return subject, relation, target
 
 
-def _conflict(first: str, second: str, about: str) -> InputError:
-    return InputError(f'{second}: "{about}" was decided otherwise at {first}; keep one of the two rows.')
-
-
-def read_decisions(file: str | Path | Source) -> Decisions:
+def read_decisions(file: str | Path | Source) -> list[Decision]:
     """The decided rows of a file. Each decision's `place` is the file and line, for messages."""
     if not isinstance(file, Source) and Path(file).is_dir():
         raise InputError(f"{file} is a folder, not a decisions file.")
@@ -141,10 +173,10 @@ def read_decisions(file: str | Path | Source) -> Decisions:
         _decision({name: tidy(row.get(name, "")) for name in COLUMNS}, f"{source.shown_name}, line {line}")
         for line, row in read_table(source, required=("decision", "term"))
     )
-    return Decisions(filter(None, decisions))
+    return list(filter(None, decisions))
 
 
-def _decision(row: dict[str, str], place: str) -> TermDecision | EdgeDecision | None:
+def _decision(row: dict[str, str], place: str) -> Decision | None:
     word, is_edited = row["decision"].casefold(), bool(row["rename_to"] or row["new_parent"] or row["synonym_of"])
     if not word and not is_edited:
         return None
@@ -175,7 +207,7 @@ def _term_decision(row: dict[str, str], place: str, *, is_match: bool, accepted:
     if synonym:
         return TermDecision(term, Verdict.SYNONYM, synonym, label, place)
     if parent or not is_match:
-        return TermDecision(term, Verdict.ADD, parent or target, label, place)
+        return TermDecision(term, Verdict.SPLIT if is_match else Verdict.ADD, parent or target, label, place)
     if label:
         raise InputError(f'{place}: a matched concept keeps its label; give new_parent to add "{label}" as a new one.')
     return TermDecision(term, Verdict.MATCH, target, place=place)
