@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kgx.cli.options import DeviceOption, ModelOption, OutputOption
+from kgx.cli.options import DeviceOption, MinConfidenceOption, ModelOption, OutputOption, RulesOption
 from kgx.cli.progress import ReadingProgress, counted, say
 from kgx.errors import InputError
 from kgx.options import DEFAULT_BASE, Device, Format, format_of
@@ -34,12 +34,10 @@ def extract(
     ] = None,
     base: Annotated[str, typer.Option(metavar="IRI", help="What the IRIs of concepts start with.")] = DEFAULT_BASE,
     graph: Annotated[str | None, typer.Option(metavar="IRI", help="Name the graph, in nq or jsonld.")] = None,
-    min_confidence: Annotated[
-        float | None, typer.Option(metavar="P", min=0, max=1, help="Keep edges this sure. The model sets the default.")
-    ] = None,
+    min_confidence: MinConfidenceOption = None,
     min_count: Annotated[int, typer.Option(metavar="N", min=1, help="Keep nodes mentioned this often.")] = 1,
     no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Leave out the source sentences.")] = False,
-    rules: Annotated[Path | None, typer.Option(metavar="DIR", help="Add the rule files in this folder.")] = None,
+    rules: RulesOption = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=1024, help="Cores to use; all by default.")
     ] = None,

@@ -15,3 +15,7 @@ ModelOption = Annotated[
     list[Path] | None,
     typer.Option("--model", metavar="DIR", help="Use this model folder; once for each kind of model."),
 ]
+MinConfidenceOption = Annotated[
+    float | None, typer.Option(metavar="P", min=0, max=1, help="Keep edges this sure. The model sets the default.")
+]
+RulesOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Add the rule files in this folder.")]

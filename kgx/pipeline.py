@@ -58,7 +58,7 @@ class Pipeline:
         self._jobs = settings.jobs or usable_cores()
         folders, device = [Path(folder) for folder in settings.models], Device(settings.device)
         model = RelationModel(choose_folder("relations", folders), device)
-        self._threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
+        self.threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
         self._analyser = Analyser(model, self._rules, self._folding)
         self._linker = Linker(folders, device, self._jobs)
 
@@ -69,15 +69,15 @@ class Pipeline:
         return ordered_map(self._analyser.analyse, sentences, self._jobs)
 
     def statements(self, analyses: Iterable[Analysis]) -> Iterator[Statement]:
-        return (s for analysis in analyses for s in analysis.statements if s.confidence >= self._threshold)
+        return (s for analysis in analyses for s in analysis.statements if s.confidence >= self.threshold)
 
     def build_graph(self, analyses: Iterable[Analysis]) -> KnowledgeGraph:
-        corpus = Corpus(self._folding, pooled_from=min(_POOLED_FROM, self._threshold))
+        corpus = Corpus(self._folding, pooled_from=min(_POOLED_FROM, self.threshold))
         for analysis in analyses:
             corpus.add(analysis)
         tallies = join_synonyms(corpus.finish(), self._folding)
         selector = Selector(
-            self._rules, self._folding, min_confidence=self._threshold, min_count=self._settings.min_count
+            self._rules, self._folding, min_confidence=self.threshold, min_count=self._settings.min_count
         )
         return self._linker.link(selector.select(tallies, "Extracted concepts"), tallies.together)
 

@@ -55,9 +55,11 @@ def all_pairs(heads: Indices) -> Indices:
     return np.stack([heads[earlier], heads[later]], axis=1)
 
 
-def confidence_features(scores: SentenceScores) -> tuple[Indices, Floats]:
-    """Each pair's likeliest relation class, and the (pairs, 3) features whose weighted sum is its confidence logit."""
-    classes = 1 + scores.relations[:, 1:].argmax(axis=1)
-    probability = scores.relations[:, 1:].max(axis=1).clip(1e-5, 1 - 1e-5)
-    arguments = np.log(scores.argument[scores.pairs]).sum(axis=1)
-    return classes, np.column_stack([np.log(probability / (1 - probability)), arguments, np.ones_like(arguments)])
+def likeliest_relations(scores: SentenceScores) -> tuple[Indices, Floats]:
+    """Each pair's likeliest class other than none, and its probability."""
+    return 1 + scores.relations[:, 1:].argmax(axis=1), scores.relations[:, 1:].max(axis=1)
+
+
+def log_odds(probability: Floats) -> Floats:
+    bounded = probability.clip(1e-3, 1 - 1e-3)
+    return np.log(bounded / (1 - bounded))

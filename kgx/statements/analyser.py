@@ -8,7 +8,8 @@ import numpy as np
 from kgx.folding import Folding
 from kgx.graph import SAME_AS
 from kgx.models.relations import RelationModel
-from kgx.models.scores import SentenceScores, confidence_features
+from kgx.models.scores import SentenceScores, likeliest_relations, log_odds
+from kgx.models.words import Words
 from kgx.rulebook import Rulebook
 from kgx.statements.claims import ClaimChecker
 from kgx.statements.mentions import MentionReader
@@ -31,7 +32,9 @@ class Analyser:
         self._claims = ClaimChecker(rules)
 
     def analyse(self, sentence: Sentence) -> Analysis:
-        words, scores = self._model.score(sentence.text)
+        return self.decode(sentence, *self._model.score(sentence.text))
+
+    def decode(self, sentence: Sentence, words: Words, scores: SentenceScores) -> Analysis:
         by_head = self._mentions.read(sentence, words, scores)
         strength = np.maximum(scores.term, scores.argument)
         mentions: list[Mention] = []
@@ -49,8 +52,9 @@ class Analyser:
     ) -> Iterator[Statement]:
         if not len(scores.pairs):
             return
-        classes, features = confidence_features(scores)
-        confidences = 1 / (1 + np.exp(-features @ self._model.calibration))
+        classes, probabilities = likeliest_relations(scores)
+        slope, shift = self._model.calibration
+        confidences = 1 / (1 + np.exp(-slope * log_odds(probabilities) - shift))
         for index in np.flatnonzero(confidences >= LOWEST_CONFIDENCE):
             first, second = (by_head.get(head) for head in scores.pairs[index].tolist())
             if first and second and not _overlap(first, second):

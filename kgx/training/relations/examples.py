@@ -1,6 +1,5 @@
 """Labelled sentences and Task 8 records, turned into targets for the network."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from kgx.errors import InputError
+from kgx.evaluation.labelled import LabelledSentence
 from kgx.models.scores import SentenceScores, relation_class
-from kgx.models.words import WORD, Words, split_words
+from kgx.models.words import WORD, Floats, Words, split_words
 from kgx.training.relations.network import MAX_WORDS_AFTER_HEAD, MAX_WORDS_BEFORE_HEAD
 
 TASK8_RELATIONS = (
@@ -30,14 +29,6 @@ TASK8_RELATIONS = (
 TASK8_LABELS = ("Other", *(f"{name}({order})" for name in TASK8_RELATIONS for order in ("e1,e2", "e2,e1")))
 _TASK8_RECORD = re.compile(r'^\d+\t"(.*)<e1>(.+)</e1>(.*)<e2>(.+)</e2>(.*)"\n(.+)$', re.MULTILINE)
 _PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by"})
-
-
-@dataclass(frozen=True)
-class LabelledSentence:
-    text: str
-    terms: tuple[str, ...]
-    edges: tuple[tuple[str, str, str], ...]
-    uniform: bool
 
 
 @dataclass(frozen=True)
@@ -65,21 +56,6 @@ class _Span:
 
     def holds(self, other: "_Span") -> bool:
         return self != other and self.first <= other.first and other.last <= self.last
-
-
-def read_labelled(path: Path) -> list[LabelledSentence]:
-    sentences = []
-    for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-            edges = tuple((subject, relation, target) for subject, relation, target in row["edges"])
-            uniform = row.get("sampled") == "uniform"
-            sentences.append(LabelledSentence(row["text"], tuple(row.get("terms", ())), edges, uniform))
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path}, line {number}: expected a JSON object with text, terms and edges.") from error
-    return sentences
 
 
 def read_task8(path: Path, tokenizer: Tokenizer) -> list[MarkedPair]:
@@ -125,7 +101,7 @@ def to_example(sentence: LabelledSentence, tokenizer: Tokenizer, relations: Sequ
     mentions = {span.head: span for phrase in sentence.terms for span in places[phrase]}
     term[list(mentions)] = 1
     classes = np.eye(2 * len(relations) + 1, dtype=np.float32)
-    pairs = {}
+    pairs: dict[tuple[int, int], Floats] = {}
     for subject, relation, target in sentence.edges:
         options = [(a, b) for a, b in product(places[subject], places[target]) if a.head != b.head]
         for rank, (a, b) in enumerate(sorted(options, key=lambda pair: abs(pair[0].head - pair[1].head))):

@@ -10,7 +10,7 @@ from kgx.models.words import split_words
 from kgx.training.onnx_export import base_tokenizer, export_module
 from kgx.training.relations.network import RelationNetwork
 
-UNCALIBRATED = [1.0, 0.0, 0.0]
+UNCALIBRATED = [1.0, 0.0]
 
 
 class _EncoderProbabilities(nn.Module):

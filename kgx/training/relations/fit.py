@@ -30,18 +30,18 @@ class Schedule:
     layer_decay: float = 0.9
     frozen_layers: int = 0
     batch_words: int = 640
+    taught_passes: float = 1.0
     seed: int = 0
 
 
 @dataclass(frozen=True)
 class TrainingData:
-    """Each epoch has all of `labelled` and `task8`, and `taught_per_epoch` of `taught`, taken in turn."""
+    """Each epoch has all of `labelled` and `task8`, and the next share of `taught`."""
 
     labelled: Sequence[Example]
     dev: Sequence[Example]
     task8: Sequence[MarkedPair] = ()
     taught: Sequence[Example] = ()
-    taught_per_epoch: int = 0
 
 
 def dev_scores(network: RelationNetwork, dev: Sequence[Example]) -> dict[str, float]:
@@ -77,7 +77,8 @@ def _optimizer(network: RelationNetwork, schedule: Schedule) -> torch.optim.Adam
 
 def _plan_epoch(data: TrainingData, schedule: Schedule, epoch: int) -> list[Step]:
     rng = random.Random(f"{schedule.seed}/{epoch}")
-    turn = range(epoch * data.taught_per_epoch, (epoch + 1) * data.taught_per_epoch)
+    share = round(len(data.taught) * schedule.taught_passes / schedule.epochs)
+    turn = range(epoch * share, (epoch + 1) * share)
     examples = [*data.labelled, *(data.taught[index % len(data.taught)] for index in turn)]
     steps: list[Step] = [
         partial(statement_loss, examples=[examples[index] for index in batch])

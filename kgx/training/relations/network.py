@@ -18,7 +18,7 @@ MAX_DISTANCE = 32
 @dataclass(frozen=True)
 class Architecture:
     base: str
-    layers: int
+    layers: int | None
     relations: tuple[str, ...]
     state_size: int = 320
     attention_size: int = 64
@@ -80,12 +80,12 @@ class SentenceEncoder(nn.Module):
         super().__init__()
         self.transformer = AutoModel.from_pretrained(
             architecture.base,
-            num_hidden_layers=architecture.layers,
             add_pooling_layer=False,
             attn_implementation="eager",  # the fused kernel is slower on sentences, on a CPU
             hidden_dropout_prob=architecture.encoder_dropout,
             attention_probs_dropout_prob=0.0,
         )
+        self.transformer.encoder.layer = self.transformer.encoder.layer[: architecture.layers]
         width, size = self.transformer.config.hidden_size, architecture.state_size
         self.shape = nn.Embedding(SHAPE_COUNT, size)
         nn.init.normal_(self.shape.weight, std=0.2)

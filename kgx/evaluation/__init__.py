@@ -1,0 +1,1 @@
+"""Scoring a relation model against labelled sentences."""

@@ -1,0 +1,56 @@
+"""Fits an exported model's confidence, and its default threshold, on the dev split."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kgx.evaluation.labelled import LabelledSentence
+from kgx.evaluation.scoring import Figures, Judgement, Verdict, as_sentences, judge
+from kgx.folding import Folding
+from kgx.models.folder import open_folder, write_settings
+from kgx.models.relations import RelationModel
+from kgx.models.runtime import usable_cores
+from kgx.models.scores import log_odds
+from kgx.parallel import ordered_map
+from kgx.rulebook import builtin_rules
+from kgx.statements.analyser import Analyser
+from kgx.training.relations.export import UNCALIBRATED
+
+WANTED_PRECISION = 0.8
+_PRIOR_STRENGTH = 5
+_THRESHOLDS = [step / 100 for step in range(50, 91)]
+
+
+def _logistic_fit(verdicts: Sequence[Verdict]) -> list[float]:
+    """Slope and shift of the log odds, by Newton's method. A prior keeps a small dev split from bending them far."""
+    odds = log_odds(np.array([verdict.confidence for verdict in verdicts]))
+    features, right = np.column_stack([odds, np.ones_like(odds)]), [verdict.is_right for verdict in verdicts]
+    weights = prior = np.array(UNCALIBRATED)
+    for _ in range(30):
+        fitted = 1 / (1 + np.exp(-features @ weights))
+        gradient = features.T @ (fitted - right) + _PRIOR_STRENGTH * (weights - prior)
+        curvature = features.T * (fitted * (1 - fitted)) @ features + _PRIOR_STRENGTH * np.eye(2)
+        weights = weights - np.linalg.solve(curvature, gradient) / 2
+    return [round(weight, 3) for weight in weights.tolist()]
+
+
+def calibrate(path: Path, dev: Sequence[LabelledSentence]) -> Figures:
+    """Write the calibration and threshold into the folder, and return the dev figures with them."""
+    folder = open_folder(path)
+    model = RelationModel(folder)
+    analyser = Analyser(model, builtin_rules(), Folding())
+    sentences = as_sentences(dev)
+    scored = list(ordered_map(model.score, [sentence.text for sentence in dev], usable_cores()))
+
+    def judged() -> Judgement:
+        found = (
+            analyser.decode(sentence, *answer).statements for sentence, answer in zip(sentences, scored, strict=True)
+        )
+        return judge(dev, found)
+
+    model.calibration = _logistic_fit(judged().verdicts)
+    judgement = judged()
+    threshold = next((at for at in _THRESHOLDS if judgement.figures(at).precision >= WANTED_PRECISION), _THRESHOLDS[0])
+    write_settings(path, "relations", folder.settings | {"calibration": model.calibration, "threshold": threshold})
+    return judgement.figures(threshold)
