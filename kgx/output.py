@@ -1,12 +1,14 @@
 """Output files that appear whole or not at all."""
 
+import gzip
+import io
 import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from kgx.errors import OutputError
 
@@ -20,8 +22,8 @@ def refuse_overwriting(output: Path | None, inputs: Iterable[Path]) -> None:
 def open_output(path: Path | None) -> Iterator[BinaryIO]:
     """Standard output for None or "-"; otherwise a draft that replaces `path` once the block has succeeded.
 
-    Enter it before long work, so that a path that cannot be written is reported at once.
-    Readers turn their own OSErrors into InputError, so any that arrives here is about the output.
+    A name that ends in ".gz" gets gzipped content. Enter it before long work, so that a path that cannot be written
+    is reported at once. Readers turn their own OSErrors into InputError, so any that arrives here is about the output.
     """
     to_stdout = path is None or str(path) == "-"
     try:
@@ -33,7 +35,12 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
                 yield device
         else:
             with _draft_of(path.resolve()) as draft:
-                yield draft
+                if path.suffix.lower() == ".gz":
+                    # With no name or time in its header, the same content gives the same bytes.
+                    with io.BufferedWriter(gzip.GzipFile("", "wb", 6, draft, mtime=0)) as packed:
+                        yield cast("BinaryIO", packed)
+                else:
+                    yield draft
     except BrokenPipeError:
         raise
     except OSError as error:

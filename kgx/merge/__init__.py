@@ -1,0 +1,1 @@
+"""Adding an extraction to a thesaurus."""

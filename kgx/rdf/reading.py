@@ -1,0 +1,146 @@
+"""RDF files into rows, as they were written. Reading opens no URL and no other file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import chain, count
+from pathlib import Path
+
+import pyoxigraph
+from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat
+
+from kgx.errors import InputError
+from kgx.rdf.rows import Index, Literal, Row, Term
+from kgx.rdf.vocabulary import RDF, XSD
+from kgx.rdf.xml import PlainXml, canonical_fragment
+from kgx.text.sources import Source, find_sources
+
+FALLBACK_BASE = "http://example.org/thesaurus/"
+"""For relative IRIs in a file that declares no base. The file's own address would differ between machines."""
+
+_XML_START = re.compile(r"\s*<(?:[?!]|[\w:.-]+\s[^<>]*xmlns|(?:rdf:RDF|html)>)")
+_JSON_START = re.compile(r"\s*(?:\[\s*)?\{|\s*\[\s*\]\s*$")
+_ERROR_PLACE = re.compile(r"^Parser error [^:]*: ")
+
+# The parser lower-cases language tags and drops xsd:string. Such text is masked from it, and restored in every term.
+_XSD_NAME = r"XMLSchema(?=#)|kgxmask|XMLLiteral(?=\">)"
+_CASED_TAG = r"(?=[a-z0-9-]*[A-Z])[A-Za-z]+(?:-[A-Za-z0-9]+)*"
+_FRAGILE = {
+    RdfFormat.TURTLE: re.compile(rf"({_XSD_NAME})|@(?<=[\"']@)({_CASED_TAG})"),
+    RdfFormat.RDF_XML: re.compile(rf"({_XSD_NAME})|xml:lang=\"({_CASED_TAG})"),
+    RdfFormat.JSON_LD: re.compile(f"({_XSD_NAME})"),
+}
+_MASK = re.compile(r"kgxmask-([0-9a-f]+)z")
+
+
+@dataclass
+class Document:
+    """An RDF file. `graphs` holds its rows by graph name, with None for the default graph."""
+
+    name: str
+    graphs: dict[str | None, list[Row]]
+    prefixes: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The rows of all graphs in file order, each once."""
+        return list(dict.fromkeys(chain.from_iterable(self.graphs.values())))
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.rows)
+
+
+def read_rdf(given: str | Path | Source) -> Document:
+    """Turtle, N-Triples, N-Quads, RDF/XML or JSON-LD, gzipped or not. The content tells which, not the name."""
+    if not isinstance(given, Source) and Path(given).is_dir():
+        raise InputError(f"{given} is a folder, not an RDF file.")
+    source = given if isinstance(given, Source) else find_sources([given])[0]
+    with source.open_text() as stream:
+        text, encoding = stream.read(), stream.encoding
+    name = source.shown_name
+    try:
+        if _XML_START.match(text):
+            return _read_xml(name, PlainXml(text, encoding))
+        return _parse(name, text, RdfFormat.JSON_LD) if _JSON_START.match(text) else _read_turtle(name, text)
+    except SyntaxError as error:
+        raise InputError(_explained(name, error)) from error
+
+
+def _read_xml(name: str, xml: PlainXml) -> Document:
+    try:
+        return _parse(name, xml.text, RdfFormat.RDF_XML)
+    except SyntaxError as error:
+        error.lineno = xml.line_of_first_error()
+        raise
+
+
+def _read_turtle(name: str, text: str) -> Document:
+    """N-Triples is Turtle. N-Quads looks like it up to the first graph name, so the reading that gets further wins."""
+    errors = []
+    for syntax in RdfFormat.TURTLE, RdfFormat.N_QUADS:
+        try:
+            return _parse(name, text, syntax)
+        except SyntaxError as error:
+            errors.append(error)
+    raise max(errors, key=lambda error: error.lineno or 0)
+
+
+def _explained(name: str, error: SyntaxError) -> str:
+    if re.search("remote context|LoadDocumentCallback", error.msg):
+        return f"{name} takes its JSON-LD context from another address, which kgx never opens: paste the context in."
+    cause = " ".join(_unmasked(_ERROR_PLACE.sub("", error.msg)).split())[:200].rstrip(".")
+    return f"{name}{f', line {error.lineno},' if error.lineno else ''} is not valid RDF: {cause}."
+
+
+def _masked(match: re.Match[str]) -> str:
+    fragile = match[match.lastindex or 0]
+    return f"{match[0].removesuffix(fragile)}kgxmask-{fragile.encode().hex()}z"
+
+
+def _unmasked(text: str) -> str:
+    return _MASK.sub(lambda match: bytes.fromhex(match[1]).decode(), text) if "kgxmask" in text else text
+
+
+def _parse(name: str, text: str, syntax: RdfFormat) -> Document:
+    masked = _FRAGILE.get(syntax, _FRAGILE[RdfFormat.TURTLE]).sub(_masked, text)
+    parser = pyoxigraph.parse(masked, syntax, base_iri=FALLBACK_BASE, lenient=True)
+    graphs = _graphs(parser, syntax)
+    document = Document(name, graphs, {prefix: _unmasked(iri) for prefix, iri in sorted(parser.prefixes.items())})
+    if FALLBACK_BASE not in text and any(row[0].startswith(FALLBACK_BASE) for row in document.rows):
+        document.notes.append(f"{name} has relative IRIs and declares no base, so they start with {FALLBACK_BASE}.")
+    return document
+
+
+def _graphs(quads: Iterable[Quad], syntax: RdfFormat) -> dict[str | None, list[Row]]:
+    numbers = count(1)
+
+    @cache
+    def resource(node: object) -> str:
+        if isinstance(node, NamedNode):
+            return _unmasked(node.value)
+        if isinstance(node, BlankNode):
+            return f"_:b{next(numbers)}"  # the parser's own names are random
+        raise SyntaxError("the triple terms of RDF 1.2 are not supported")
+
+    def literal(node: pyoxigraph.Literal) -> Literal:
+        text = _unmasked(node.value)
+        if (language := node.language) is not None:
+            if node.direction:
+                raise SyntaxError("the text directions of RDF 1.2 are not supported")
+            return Literal(text, _unmasked(language))
+        datatype = node.datatype
+        if datatype.value == RDF + "XMLLiteral" and syntax == RdfFormat.RDF_XML:
+            text = canonical_fragment(text)
+        return Literal(text, "", "" if datatype.value == XSD + "string" else resource(datatype))
+
+    graphs: dict[str | None, list[Row]] = {}
+    for subject, predicate, target, graph in quads:
+        name = None if isinstance(graph, pyoxigraph.DefaultGraph) else resource(graph)
+        value: Term = literal(target) if isinstance(target, pyoxigraph.Literal) else resource(target)
+        # A JSON-LD key that the context does not define is no triple.
+        if ":" in (property_iri := resource(predicate)):
+            graphs.setdefault(name, []).append((resource(subject), property_iri, value))
+    return graphs
