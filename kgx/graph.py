@@ -35,6 +35,7 @@ class Node:
     score: float = 0.0
     best_sentence: Evidence | None = None
     is_defined: bool = False
+    note: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

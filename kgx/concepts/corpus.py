@@ -4,6 +4,7 @@ import re
 from itertools import combinations
 
 from kgx.abbreviations import letters_fit
+from kgx.concepts.senses import MIN_MENTIONS, Context, companions_of
 from kgx.concepts.tallies import EdgeKey, EdgeTally, Quote, Support, Tallies
 from kgx.folding import Folding
 from kgx.graph import IS_A, SAME_AS, Evidence
@@ -42,7 +43,7 @@ class Corpus:
     def __init__(self, folding: Folding, *, pooled_from: float) -> None:
         self._key, self._pooled_from = folding.key, pooled_from
         self._totals, self._document = Tallies(), Tallies()
-        self._document_name: str | None = None
+        self._document_name = ""
         self._document_number = 0
         self._first_meaning: dict[str, str] = {}
         self._latest_meaning: dict[str, str] = {}
@@ -95,6 +96,10 @@ class Corpus:
         return key
 
     def _close_document(self) -> None:
+        nodes = self._document.nodes
+        frequent = {key for key in nodes.keys() - self._first_meaning if nodes[key].frequency >= MIN_MENTIONS}
+        for key, companions in companions_of(frequent, self._document.together).items():
+            nodes[key].contexts = [Context(nodes[key].frequency, self._document_name, tuple(companions))]
         self._totals.absorb(self._document, self._first_meaning)
         self._document, self._first_meaning, self._latest_meaning = Tallies(), {}, {}
         self._document_number += 1

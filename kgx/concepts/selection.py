@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from kgx.concepts.senses import two_meanings_note
 from kgx.concepts.tallies import EdgeKey, EdgeTally, NodeTally, Tallies
 from kgx.folding import Folding
 from kgx.graph import INSTANCE_OF, IS_A, Edge, KnowledgeGraph, Node
@@ -70,6 +71,7 @@ class Selector:
             score=round(termhood**2 * (math.log2(1 + tally.frequency) + is_defined + linked / 2), 2),
             best_sentence=tally.quote.evidence if tally.quote else None,
             is_defined=is_defined,
+            note=two_meanings_note(key, tally.contexts),
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kgx.concepts.senses import CONTEXTS_KEPT, Context
 from kgx.graph import Evidence
 
 SENTENCES_POOLED = 5
@@ -48,6 +49,7 @@ class NodeTally:
     term_total: float = 0.0
     documents: "array[int]" = field(default_factory=lambda: array("I"))
     quote: Quote | None = None
+    contexts: list[Context] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -70,6 +72,7 @@ class NodeTally:
         self.term_total += other.term_total
         self.documents += other.documents
         self.offer(other.quote)
+        self.contexts = sorted(self.contexts + other.contexts, reverse=True)[:CONTEXTS_KEPT]
 
 
 @dataclass(slots=True)

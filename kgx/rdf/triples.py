@@ -67,6 +67,8 @@ class _Describer:
         yield iri, SKOS + "prefLabel", _text(node.label)
         yield iri, SKOS + "inScheme", scheme
         yield iri, KGX + "termScore", _decimal(node.score)
+        if node.note:
+            yield iri, SKOS + "editorialNote", _text(node.note)
         if is_top:
             yield iri, SKOS + "topConceptOf", scheme
             yield scheme, SKOS + "hasTopConcept", iri

@@ -1,0 +1,40 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+FAMILIES = tomllib.loads(Path(__file__).with_name("behaviour.toml").read_text("utf-8"))
+CASES = [pytest.param(case, id=f"{family}: {case[:40]}") for family, cases in FAMILIES.items() for case in cases]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_sentence_gives_exactly_its_edges(extractor, case):
+    sentence, _, edges = case.partition("|")
+    found = {f"{s.subject.label} > {s.relation} > {s.object.label}" for s in extractor.statements(text=sentence)}
+    assert found == {edge.strip() for edge in edges.split(";") if edge.strip()}
+
+
+def test_hedge_and_trends_stay_on_the_statement(extractor):
+    [hedged] = extractor.statements(text="Dehydration may cause headaches.")
+    assert (hedged.subject.label, hedged.hedge, hedged.object.label) == ("dehydration", "may", "headache")
+    [trend] = extractor.statements(text="A higher price leads to lower demand.")
+    assert (trend.subject_trend, trend.subject.label) == ("higher", "price")
+    assert (trend.object_trend, trend.object.label) == ("lower", "demand")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "label"),
+    [
+        ("Wales is a country.", "Wales"),
+        ("Whales are mammals.", "whale"),
+        ("AIDS is a disease.", "AIDS"),
+        ("Physics is a science.", "physics"),
+        ("GPUs are processors.", "GPU"),
+        ("C++ is a programming language.", "C++"),
+        ("Einstein was a physicist.", "Einstein"),
+        ("The mitochondria are organelles.", "mitochondrion"),
+        ("MALARIA IS A DISEASE.", "malaria"),
+    ],
+)
+def test_labels_are_in_dictionary_form(extractor, sentence, label):
+    assert [statement.subject.label for statement in extractor.statements(text=sentence)] == [label]

@@ -1,0 +1,119 @@
+"""Trains a tiny relation model for real, from an encoder that is built here."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+import kgx
+from kgx.evaluation.labelled import read_labelled
+from kgx.models.folder import SHIPPED, open_folder
+from kgx.models.relations import RelationModel
+from kgx.training.relations import batches
+from kgx.training.relations.export import export
+from kgx.training.relations.fit import Schedule, load_network
+from kgx.training.relations.recipe import Recipe, train
+
+ANIMALS = "cats dogs bears wolves goats ducks rats".split()
+FOODS = "fish meat bread corn rice fruit".split()
+TASK8 = '{}\t"The <e1>{}</e1> made a <e2>loud noise</e2>."\r\nCause-Effect(e1,e2)\r\nComment:\r\n\r\n'
+
+
+@pytest.fixture(scope="module")
+def workshop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("training")
+    torch.manual_seed(0)
+    config = transformers.BertConfig(hidden_size=32, num_hidden_layers=1, num_attention_heads=2, intermediate_size=32)
+    transformers.BertModel(config).save_pretrained(folder / "base")
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(SHIPPED / "relations/tokenizer.json"))
+    tokenizer.save_pretrained(folder / "base")
+    rows = [
+        {"text": f"The {animal} {verb} {food}.", "terms": [animal, food], "edges": [[animal, "FEEDS-ON", food]][:count]}
+        for animal in ANIMALS
+        for food in FOODS
+        for verb, count in (("eat", 1), ("avoid", 0))
+    ]
+    (folder / "labelled.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (folder / "task8.txt").write_bytes("".join(TASK8.format(*item) for item in enumerate(ANIMALS)).encode())
+    return folder
+
+
+@pytest.fixture(scope="module")
+def recipe(workshop):
+    schedule = Schedule(epochs=8, batch_words=40, encoder_rate=1e-3)
+    return Recipe(
+        labelled=[workshop / "labelled.jsonl"],
+        base=str(workshop / "base"),
+        schedule=schedule,
+        task8=workshop / "task8.txt",
+    )
+
+
+@pytest.fixture(scope="module")
+def model(workshop, recipe):
+    assert train(recipe, workshop / "model", workshop / "work").f1 > 0.9
+    return workshop / "model"
+
+
+def test_a_trained_model_extracts_its_own_relation(model):
+    graph = kgx.extract(text="The bears eat fish. The cats avoid rice.", settings=kgx.Settings(models=[model]))
+    edges = graph.query("SELECT ?a ?b { ?a kgx:feedsOn ?b }")
+    assert [(str(a), str(b)) for a, b in edges] == [("http://example.org/kgx/bear", "http://example.org/kgx/fish")]
+
+
+def test_onnx_agrees_with_torch(model, workshop, tmp_path, monkeypatch):
+    network = load_network(next((workshop / "work").glob("*.pt")))
+    export(network, tmp_path, quantize=False)
+    monkeypatch.setattr(batches, "mixed_precision", lambda _network: torch.autocast("cpu", enabled=False))
+    texts = ["The goats eat corn.", "The wolves eat meat, and the ducks eat unleavened bread.", "The rats eat quinoa."]
+    for folder, tolerance in (tmp_path, 1e-4), (model, 0.1):
+        words, exported = zip(*map(RelationModel(open_folder(folder)).score, texts), strict=True)
+        for index, expected in batches.predict(network, words):
+            names = vars(type(expected))["__slots__"] if folder == tmp_path else ("term", "argument")
+            for name in names:
+                np.testing.assert_allclose(getattr(exported[index], name), getattr(expected, name), atol=tolerance)
+        assert len(exported[0].pairs)
+
+
+def test_a_finished_run_resumes_to_the_same_model(model, workshop, recipe, tmp_path):
+    [checkpoint] = (workshop / "work").glob("*.pt")
+    saved_at = checkpoint.stat().st_mtime_ns
+    train(recipe, tmp_path, workshop / "work")
+    assert checkpoint.stat().st_mtime_ns == saved_at
+    assert (tmp_path / "model.json").read_text() == (model / "model.json").read_text()
+
+
+def test_the_command_distils_and_eval_scores_the_student(run_kgx, model, workshop, tmp_path):
+    (tmp_path / "text.txt").write_text(" ".join(f"All the {a} eat {food}." for a in ANIMALS for food in FOODS))
+    options = "--base", workshop / "base", "--teacher", model, "--text", "text.txt", "--epochs", 6, "--batch-words", 40
+    assert "labelled 42 of 42" in run_kgx("train", "relations", workshop / "labelled.jsonl", "-o", "m", *options).stderr
+    report = json.loads(
+        run_kgx("eval", workshop / "labelled.jsonl", "--model", "m", "--json", "--plot", "p.svg").stdout
+    )
+    assert report["relations"]["FEEDS-ON"]["wanted"] == 42 and report["exact"]["f1"] > 0.9
+    assert "<polyline" in (tmp_path / "p.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("{", "expected a JSON object"),
+        ('{"text": "Cats eat.", "edges": [["Cats", "eat"]]}', "expected a JSON object"),
+        ('{"text": "Cats eat.", "edges": [["Cats", "eats", "fish"]]}', '"fish" does not occur'),
+    ],
+)
+def test_a_malformed_row_is_named_by_its_line(tmp_path, row, message):
+    (tmp_path / "rows.jsonl").write_text("\n" + row)
+    with pytest.raises(kgx.KgxError, match=f"line 2: {message}"):
+        read_labelled(tmp_path / "rows.jsonl")
+
+
+def test_the_projects_own_sentences_are_well_formed_and_apart_from_the_behaviour_tests():
+    root = Path(__file__).parent.parent
+    texts = [sentence.text for path in root.glob("training-data/*.jsonl") for sentence in read_labelled(path)]
+    behaviour = (root / "tests/behaviour.toml").read_text("utf-8")
+    assert len(texts) > 2000
+    assert [text for text in texts if f'"{text} |' in behaviour] == []
