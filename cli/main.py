@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kgx.cli import eval, extract, train
+from kgx.cli import check, eval, extract, train
 from kgx.errors import KgxError
 
 EXAMPLES = """\b
@@ -25,6 +25,7 @@ app = typer.Typer(
     epilog=EXAMPLES,
 )
 app.command(epilog=extract.EXAMPLES)(extract.extract)
+app.command(epilog=check.EXAMPLES)(check.check)
 app.command("eval", epilog=eval.EXAMPLES)(eval.evaluate)
 train_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model of your own.")
 train_app.command(epilog=train.EXAMPLES)(train.relations)
