@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kgx.cli import check, eval, extract, train
+from kgx.cli import arrange, check, eval, extract, merge, relate, review, train, train_skos
 from kgx.errors import KgxError
 
 EXAMPLES = """\b
@@ -25,10 +25,15 @@ app = typer.Typer(
     epilog=EXAMPLES,
 )
 app.command(epilog=extract.EXAMPLES)(extract.extract)
+app.command(epilog=merge.EXAMPLES)(merge.merge)
+app.command(epilog=review.EXAMPLES)(review.review)
 app.command(epilog=check.EXAMPLES)(check.check)
+app.command(epilog=relate.EXAMPLES)(relate.relate)
+app.command(epilog=arrange.EXAMPLES)(arrange.arrange)
 app.command("eval", epilog=eval.EXAMPLES)(eval.evaluate)
 train_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model of your own.")
 train_app.command(epilog=train.EXAMPLES)(train.relations)
+train_app.command(epilog=train_skos.EXAMPLES)(train_skos.skos)
 app.add_typer(train_app, name="train")
 
 

@@ -19,6 +19,8 @@ from kgx.text.sources import Source, find_sources
 
 COLUMNS = ("decision", "kind", "term", "relation", "target", "rename_to", "new_parent", "synonym_of")
 
+_REQUIRED = "decision", "term"
+_EDITS = "rename_to", "new_parent", "synonym_of"
 _ACCEPTS = {"accept", "accepted", "a", "yes", "y", "ok", "true", "1"}
 _REJECTS = {"reject", "rejected", "r", "no", "n", "false", "0"}
 _REFERENCE = re.compile(r"(?:(?P<label>.*) )?<(?P<iri>\w[\w+.-]*:[^<>]*)>|(?P<bare>(?:https?://|urn:)\S+)")
@@ -171,13 +173,22 @@ def read_decisions(file: str | Path | Source) -> list[Decision]:
     source = file if isinstance(file, Source) else find_sources([file])[0]
     decisions = (
         _decision({name: tidy(row.get(name, "")) for name in COLUMNS}, f"{source.shown_name}, line {line}")
-        for line, row in read_table(source, required=("decision", "term"))
+        for line, row in read_table(source, required=_REQUIRED)
     )
     return list(filter(None, decisions))
 
 
+def holds_decisions(path: Path) -> bool:
+    """Whether anyone has written a decision in this file, be it valid or not."""
+    try:
+        rows = read_table(find_sources([path])[0], required=_REQUIRED)
+        return any(row.get(name) for _, row in rows for name in ("decision", *_EDITS))
+    except InputError:
+        return False
+
+
 def _decision(row: dict[str, str], place: str) -> Decision | None:
-    word, is_edited = row["decision"].casefold(), bool(row["rename_to"] or row["new_parent"] or row["synonym_of"])
+    word, is_edited = row["decision"].casefold(), any(row[name] for name in _EDITS)
     if not word and not is_edited:
         return None
     if word and word not in _ACCEPTS | _REJECTS:

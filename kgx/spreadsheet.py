@@ -15,7 +15,7 @@ _SEPARATORS = "\t;,"
 _ROWS_SAMPLED = 100
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 # Apostrophes of the text's own count too, so that taking one off always undoes `as_text`.
-_FORMULA = re.compile(r"['\s]*[=+\-@]")
+FORMULA = re.compile(r"['\s]*[=+\-@]")
 
 
 class Row(NamedTuple):
@@ -25,12 +25,12 @@ class Row(NamedTuple):
 
 def as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+    return f"'{cell}" if FORMULA.match(cell) else cell
 
 
 def from_text(cell: str) -> str:
     """Undoes `as_text`, whether or not the spreadsheet has kept the apostrophe."""
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
 def plain_name(name: str) -> str:
