@@ -1,6 +1,6 @@
 """The stages in order: sentences, statements, concepts, hierarchy, triples."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from pyoxigraph import Triple
 from kgx.concepts.corpus import Corpus
 from kgx.concepts.selection import Selector
 from kgx.concepts.synonyms import join_synonyms
+from kgx.concepts.tallies import Tallies
 from kgx.errors import InputError
 from kgx.folding import Folding
 from kgx.graph import KnowledgeGraph
@@ -16,8 +17,10 @@ from kgx.hierarchy.linking import Linker
 from kgx.models.folder import choose_folder
 from kgx.models.relations import RelationModel
 from kgx.models.runtime import usable_cores
+from kgx.models.skos import SkosModel
 from kgx.options import DEFAULT_BASE, Device
 from kgx.parallel import ordered_map
+from kgx.rdf.extraction import iris_of
 from kgx.rdf.triples import graph_triples
 from kgx.rdf.vocabulary import Namespace
 from kgx.rulebook import load_rules
@@ -26,6 +29,8 @@ from kgx.statements.types import Analysis, Statement
 from kgx.text.reading import CorpusReader
 from kgx.text.sentences import Sentence
 from kgx.text.sources import Source
+from kgx.thesaurus.adoption import Adopter
+from kgx.thesaurus.view import read_thesaurus
 
 # A statement this likely can lift an edge that other sentences state too.
 _POOLED_FROM = 0.4
@@ -36,10 +41,12 @@ class Settings:
     """The options of `kgx extract`. Without `min_confidence`, the model's own threshold applies."""
 
     base: str = DEFAULT_BASE
+    thesaurus: str | Path | None = None
     min_confidence: float | None = None
     min_count: int = 1
     evidence: bool = True
     rules: str | Path | None = None
+    text_field: str | None = None
     models: Sequence[str | Path] = ()
     device: Device | str = Device.AUTO
     jobs: int | None = None
@@ -60,10 +67,14 @@ class Pipeline:
         model = RelationModel(choose_folder("relations", folders), device)
         self.threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
         self._analyser = Analyser(model, self._rules, self._folding)
-        self._linker = Linker(folders, device, self._jobs)
+        self._linker = Linker(folders, device, self._jobs, settings.min_confidence or 0)
+        self._adopter = None
+        if settings.thesaurus is not None:
+            skos_model = SkosModel(choose_folder("skos", folders), device, self._jobs)
+            self._adopter = Adopter(read_thesaurus(settings.thesaurus), skos_model, self._folding)
 
     def read(self, sources: Sequence[Source]) -> CorpusReader:
-        return CorpusReader(sources, self._rules)
+        return CorpusReader(sources, self._rules, self._settings.text_field)
 
     def analyse(self, sentences: Iterable[Sentence]) -> Iterator[Analysis]:
         return ordered_map(self._analyser.analyse, sentences, self._jobs)
@@ -79,7 +90,12 @@ class Pipeline:
         selector = Selector(
             self._rules, self._folding, min_confidence=self.threshold, min_count=self._settings.min_count
         )
-        return self._linker.link(selector.select(tallies, "Extracted concepts"), tallies.together)
+
+        def select(tallies: Tallies, known: Collection[str] = ()) -> KnowledgeGraph:
+            return selector.select(tallies, "Extracted concepts", known)
+
+        tallies, graph = self._adopter.adopt(tallies, select) if self._adopter else (tallies, select(tallies))
+        return self._linker.link(graph, tallies.together)
 
     def triples(self, graph: KnowledgeGraph) -> list[Triple]:
-        return graph_triples(graph, self._names, evidence=self._settings.evidence)
+        return graph_triples(graph, self._names, evidence=self._settings.evidence, known_iris=iris_of(graph))

@@ -1,0 +1,84 @@
+"""Ranks the possible parents of terms. `extract`, `arrange` and `merge` all place terms through here."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from kgx.hierarchy.candidates import CandidateFinder, Taxonomy, log_odds
+from kgx.models.skos import Floats, PairScores, SkosModel
+
+__all__ = ["MEANING", "SHARED_HEAD", "STATED", "Parent", "Taxonomy", "place"]
+
+STATED, SHARED_HEAD, MEANING = "stated", "shared-head", "meaning"
+_MODEL_WEIGHT = 0.5
+_LARGEST_DOUBT = 1.5
+
+
+class Parent(NamedTuple):
+    """`confidence` is the chance that an editor would choose this parent over the others.
+
+    `validity` is the chance that it is broader than the term at all, whether or not a nearer parent exists.
+    """
+
+    id: str
+    confidence: float
+    method: str
+    validity: float
+    scores: tuple = ()
+
+
+def place(
+    model: SkosModel,
+    terms: Mapping[str, str],
+    taxonomy: Taxonomy,
+    *,
+    stated: Mapping[tuple[str, str], float] | None = None,
+    top: int = 5,
+) -> dict[str, list[Parent]]:
+    """The `top` likeliest parents of each term, best first. Terms, like concepts, are labels by id.
+
+    `stated` has the confidence of each is-a link, from a term to a concept, that a text states.
+    """
+    placed: dict[str, list[Parent]] = {term: [] for term in terms}
+    if not terms or not taxonomy.labels:
+        return placed
+    said: dict[str, dict[str, float]] = defaultdict(dict)
+    for (term, parent), confidence in (stated or {}).items():
+        if parent in taxonomy.labels:
+            said[term][parent] = confidence
+    term_ids, concept_ids = list(terms), list(taxonomy.labels)
+    for found in CandidateFinder(model, taxonomy).find(terms, said):
+        numbers = found.pairs[:, 0]
+        links = [(term_ids[number], concept_ids[row]) for number, row in found.pairs.tolist()]
+        claimed = np.array([said.get(term, {}).get(parent, 0) for term, parent in links], dtype=np.float32)
+        odds = np.exp(model.rank(found.features).astype(np.float64))
+        shares = odds / (1 + np.bincount(numbers, odds)[numbers])
+        validity = _validity(found.scores, claimed)
+        confidence = np.where(claimed > 0, 1 - (1 - shares) * (1 - validity), shares)
+        for index in np.lexsort((-confidence, numbers)).tolist():
+            term, parent = links[index]
+            if len(placed[term]) < top:
+                method = STATED if claimed[index] else SHARED_HEAD if found.scores.is_head[index] else MEANING
+                placed[term].append(
+                    Parent(
+                        parent,
+                        float(confidence[index]),
+                        method,
+                        float(validity[index]),
+                        (
+                            float(shares[index]),
+                            float(found.scores.is_kind[index]),
+                            *found.scores.relations[index].tolist(),
+                        ),
+                    )
+                )
+    return placed
+
+
+def _validity(scores: PairScores, claimed: Floats) -> Floats:
+    """A text knows terms that the model does not, so the model may shift a stated link's odds only so far."""
+    opinion = (log_odds(scores.relations[:, 0]) + log_odds(scores.is_kind)) / 2
+    shift = np.clip(_MODEL_WEIGHT * opinion, -_LARGEST_DOUBT, _LARGEST_DOUBT)
+    return 1 / (1 + np.exp(-np.where(claimed > 0, log_odds(claimed) + shift, opinion)))

@@ -1,0 +1,74 @@
+"""What the words of two terms have in common. Vectors blur this, so the SKOS network is told outright."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgx.folding import Folding
+
+OVERLAPS = ("is_head", "is_contained", "same_head_word", "head_word_shared", "words_shared", "stems_shared", "length")
+_QUALIFIER = re.compile(r"(?<=\S)\s*\([^()]*\)\s*$")
+_PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by", "against", "between", "at"})
+_SMALL_WORDS = _PREPOSITIONS | {"and", "or", "the", "a", "an"}
+_STEM_LETTERS = 5
+_LONG_TERM = 4
+
+
+class Wording(NamedTuple):
+    """A term's folded words. `heads` are the shorter terms that it may name a kind of, longest first."""
+
+    key: str
+    heads: tuple[str, ...]
+    head_word: str
+    words: frozenset[str]
+    stems: frozenset[str]
+
+
+@cache
+def _folding() -> Folding:
+    return Folding()
+
+
+@lru_cache(maxsize=50_000)
+def _folded_words(word: str) -> list[str]:
+    return _folding().term_key(word).casefold().split()
+
+
+def wording(term: str) -> Wording:
+    """The heads of "high rate of interest" are "rate of interest", "high rate" and "rate"."""
+    words = [folded for word in _QUALIFIER.sub("", term).split() for folded in _folded_words(word)]
+    end = next((index for index, word in enumerate(words) if index and word in _PREPOSITIONS), len(words))
+    starts = range(max(0, end - _LONG_TERM), end)
+    heads = [words[start:stop] for stop in sorted({len(words), end}, reverse=True) for start in starts]
+    content = frozenset(words) - _SMALL_WORDS
+    return Wording(
+        " ".join(words),
+        tuple(" ".join(head) for head in heads if head != words),
+        words[end - 1] if words else "",
+        content,
+        frozenset(word[:_STEM_LETTERS] for word in content),
+    )
+
+
+def _overlap(term: Wording, other: Wording) -> tuple[float, ...]:
+    """How much of `other` is in `term`."""
+    size = len(other.words) or 1
+    return (
+        other.key in term.heads,
+        len(other.key) > 3 and other.key in term.key,
+        other.head_word == term.head_word,
+        other.head_word in term.words,
+        len(other.words & term.words) / size,
+        len(other.stems & term.stems) / size,
+        min(size, _LONG_TERM) / _LONG_TERM,
+    )
+
+
+def overlaps(pairs: Iterable[tuple[Wording, Wording]]) -> NDArray[np.float32]:
+    """Shape (pairs, 2, OVERLAPS): the second term within the first, then the first within the second."""
+    rows = [_overlap(first, second) + _overlap(second, first) for first, second in pairs]
+    return np.array(rows, dtype=np.float32).reshape(-1, 2, len(OVERLAPS))

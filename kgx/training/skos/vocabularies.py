@@ -1,0 +1,107 @@
+"""Training vocabularies, from SKOS files and from tables of links."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kgx.errors import InputError
+from kgx.folding import tidy
+from kgx.graph import BROADER, IS_A, RELATED
+from kgx.models.skos_wording import wording
+from kgx.spreadsheet import read_table
+from kgx.text.sources import Source, find_sources
+from kgx.thesaurus.view import Links, read_thesaurus
+
+Pair = frozenset[str]
+"""The folded wordings of two terms, in no order."""
+
+_TABLES = (".tsv", ".csv", ".tsv.gz", ".csv.gz")
+_NOTATION = re.compile(r"[A-Z]{1,2}(?:\.\d+)*\s{2,}|[A-Z](?:\.\d+)+\s")
+_FEWEST_LINKS = 10
+_RELATED_PER_CONCEPT = 0.25
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """In a strict vocabulary every parent is a class of its child. `doubtful` are parents withheld from training."""
+
+    name: str
+    labels: dict[str, str]
+    synonyms: Links
+    parents: Links
+    related: Links
+    doubtful: Links
+    is_strict: bool = False
+
+    @property
+    def records_related(self) -> bool:
+        """Whether a pair without a related link may be taken as unrelated."""
+        return len(self.related) >= _RELATED_PER_CONCEPT * len(self.labels)
+
+    def pair(self, first: str, second: str) -> Pair:
+        return pair_of(self.labels[first], self.labels[second])
+
+    def without(self, pairs: Collection[Pair]) -> "Vocabulary":
+        def chosen(links: Links, *, withheld: bool) -> Links:
+            return Links(link for link in links.pairs() if (self.pair(*link) in pairs) == withheld)
+
+        synonyms = ((key, text) for key, text in self.synonyms.pairs() if pair_of(self.labels[key], text) not in pairs)
+        return replace(
+            self,
+            synonyms=Links(synonyms),
+            parents=chosen(self.parents, withheld=False),
+            related=chosen(self.related, withheld=False),
+            doubtful=chosen(self.parents, withheld=True),
+        )
+
+
+def pair_of(first: str, second: str) -> Pair:
+    return frozenset((wording(first).key, wording(second).key))
+
+
+def read_pairs(path: Path) -> set[Pair]:
+    rows = read_table(_source(path), required=("term", "target"))
+    return {pair_of(row.get("term", ""), row.get("target", "")) for _, row in rows}
+
+
+def read_vocabulary(path: Path) -> Vocabulary:
+    vocabulary = _from_table(path) if path.name.lower().endswith(_TABLES) else _from_skos(path)
+    if len(vocabulary.parents) < _FEWEST_LINKS:
+        raise InputError(f"{path} has fewer than {_FEWEST_LINKS} English terms with a parent: too few to learn from.")
+    return vocabulary
+
+
+def _source(path: Path) -> Source:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: name the files in it.")
+    return find_sources([path])[0]
+
+
+def _between(labels: Collection[str], pairs: Iterable[tuple[str, str]]) -> Links:
+    return Links((a, b) for a, b in pairs if a != b and a in labels and b in labels)
+
+
+def _from_skos(path: Path) -> Vocabulary:
+    thesaurus = read_thesaurus(_source(path))
+    names = {iri: thesaurus.english_labels(iri) for iri in thesaurus.concepts if iri not in thesaurus.deprecated}
+    # A label with a notation, such as "V.05 Labour", names a shelf and not a thing.
+    labels = {iri: tidy(found[0].text) for iri, found in names.items() if found and not _NOTATION.match(found[0].text)}
+    synonyms = Links((iri, label.text) for iri in labels for label in names[iri] if label.kind == "alt")
+    parents, related = (_between(labels, links.pairs()) for links in (thesaurus.parents, thesaurus.related))
+    return Vocabulary(path.name, labels, synonyms, parents, related, Links(()))
+
+
+def _from_table(path: Path) -> Vocabulary:
+    """The columns are term, relation and target. Optional term_id and target_id tell homographs apart."""
+    labels: dict[str, str] = {}
+    links: dict[str, list[tuple[str, str]]] = {IS_A: [], BROADER: [], RELATED: []}
+    for line, row in read_table(_source(path), required=("term", "relation", "target")):
+        if row.get("relation") not in links or not row.get("term") or not row.get("target"):
+            raise InputError(f"{path}, line {line}: a row needs two terms and one of {', '.join(links)}.")
+        term, target = (row.get(f"{side}_id") or row[side] for side in ("term", "target"))
+        labels |= {term: row["term"], target: row["target"]}
+        links[row["relation"]].append((term, target))
+    parents = _between(labels, links[IS_A] + links[BROADER])
+    related = _between(labels, links[RELATED] + [(b, a) for a, b in links[RELATED]])
+    return Vocabulary(path.name, labels, Links(()), parents, related, Links(()), is_strict=not links[BROADER])
