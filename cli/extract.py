@@ -16,6 +16,7 @@ from kgx.options import DEFAULT_BASE, Device, Format, format_of
 
 if TYPE_CHECKING:
     from kgx.statements.types import Statement
+    from kgx.text.reading import CorpusReader
 
 EXAMPLES = """\b
 Examples:
@@ -32,12 +33,18 @@ def extract(
         Format | None,
         typer.Option("--format", "-f", case_sensitive=False, help="By default OUT's extension, or else ttl."),
     ] = None,
+    thesaurus: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Give the terms that this SKOS file has its IRIs.")
+    ] = None,
     base: Annotated[str, typer.Option(metavar="IRI", help="What the IRIs of concepts start with.")] = DEFAULT_BASE,
     graph: Annotated[str | None, typer.Option(metavar="IRI", help="Name the graph, in nq or jsonld.")] = None,
     min_confidence: MinConfidenceOption = None,
     min_count: Annotated[int, typer.Option(metavar="N", min=1, help="Keep nodes mentioned this often.")] = 1,
     no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Leave out the source sentences.")] = False,
     rules: RulesOption = None,
+    text_field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In JSON Lines, CSV or TSV, the field that holds the text.")
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=1024, help="Cores to use; all by default.")
     ] = None,
@@ -51,19 +58,25 @@ def extract(
     from kgx.rdf.vocabulary import PREFIXES, checked_iri
     from kgx.rdf.writing import write_triples
     from kgx.statements.writing import write_statements
+    from kgx.text.documents import is_output
     from kgx.text.sources import find_sources
 
     format = format or format_of(output) or Format.TURTLE
     if graph and checked_iri(graph, "--graph") and format not in (Format.N_QUADS, Format.JSON_LD):
         raise InputError("--graph needs a format that has named graphs: add -f nq or -f jsonld.")
     sources = find_sources(inputs)
-    refuse_overwriting(output, [source.path or Path("/dev/stdin") for source in sources])
+    refuse_overwriting(output, (source.path or Path("/dev/stdin") for source in sources if not is_output(source)))
+    refuse_overwriting(output, [thesaurus] if thesaurus else [])
+    if thesaurus and not format.is_rdf:
+        say(f"kgx: --thesaurus is ignored, as {format} has no IRIs.")
     settings = Settings(
         base=base,
+        thesaurus=thesaurus if format.is_rdf else None,
         min_confidence=min_confidence,
         min_count=min_count,
         evidence=not no_evidence,
         rules=rules,
+        text_field=text_field,
         models=model or (),
         device=device,
         jobs=jobs,
@@ -73,7 +86,8 @@ def extract(
     with open_output(output) as stream:
         pipeline = Pipeline(settings)
         reader = pipeline.read(sources)
-        with ReadingProgress(sources, visible=not streams_to_terminal) as progress:
+        _say_news(reader)
+        with ReadingProgress(reader.sources, visible=not streams_to_terminal) as progress:
             analyses = progress.track(pipeline.analyse(reader))
             if format.is_rdf:
                 found = pipeline.build_graph(analyses)
@@ -90,13 +104,17 @@ def extract(
         else:
             totals = counted(relations.total(), "statement")
 
-    for message in *reader.notes, *reader.problems:
-        say(f"kgx: {message}")
+    _say_news(reader)
     say(f"{totals} from {counted(progress.words, 'word')} in {time.monotonic() - started:.1f} s")
     if relations:
         say("  " + ", ".join(f"{relation} {count:,}" for relation, count in relations.most_common()))
     if reader.problems:
         raise typer.Exit(1)
+
+
+def _say_news(reader: "CorpusReader") -> None:
+    for message in reader.news():
+        say(f"kgx: {message}")
 
 
 def _tallied(statements: Iterable["Statement"], relations: Counter[str]) -> Iterator["Statement"]:

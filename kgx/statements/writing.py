@@ -15,7 +15,7 @@ _CSV_COLUMNS = (
     *(f"subject_{name}" for name in _MENTION_FIELDS),
     "relation",
     *(f"object_{name}" for name in _MENTION_FIELDS),
-    *("confidence", "method", "hedge", "source", "sentence"),
+    *("confidence", "method", "hedge", "source", "location", "sentence"),
 )
 
 
@@ -32,6 +32,7 @@ def as_record(statement: Statement, *, evidence: bool = True) -> dict[str, Any]:
     return _present(
         {
             "source": statement.sentence.source,
+            "location": statement.sentence.location,
             "sentence": statement.sentence.text if evidence else None,
             "relation": statement.relation,
             "confidence": statement.confidence,

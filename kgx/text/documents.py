@@ -1,34 +1,93 @@
-"""A source's text, line by line, with the place that each line comes from."""
+"""Tells what kind of file a source is, and hands it to the reader for that kind."""
 
+import io
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
+from kgx.errors import InputError
+from kgx.text.formats import html, markdown, pdf, rows, word
+from kgx.text.lines import Line, plain_lines
 from kgx.text.sources import Source
 
-MAX_LINE = 1 << 16
+_HEAD_BYTES = 1 << 14
+_PROLOG = r"\s*(?:(?>(?s:<!--.*?-->)|<\?[^>]*>)\s*)*+"
+_HTML = re.compile(_PROLOG + r"<(?:!doctype html|(?:html|head|body|div|p|h1)[\s>])", re.IGNORECASE)
+_TURTLE = r"(?:\s*#.*+\n)*+\s*(?:@(?:prefix|base)\s|(?:PREFIX\s+[\w-]*:|BASE)\s*<|(?:<\w+:[^\s>]*>|_:\S+)\s+<\w+:)"
+_JSON_LD = r'[\s\[]*\{\s*"@(?:context|graph|id)"'
+_RDF = re.compile(rf"{_TURTLE}|{_JSON_LD}|{_PROLOG}<(?:!DOCTYPE\s+)?rdf:RDF")
+_OWN_OUTPUT = re.compile(
+    r"""\{"source":\ "[^\n]*"relation":\ "[^\n]*"method":\ "               # extract -f jsonl
+    | "?subject_text"?[,;\t]"?subject_label                                # extract -f csv
+    | "?decision"?[,;\t]"?kind"?[,;\t]"?term                               # review, and its decisions
+    | <.{0,300}<meta\ name="generator"\ content="kgx">                     # a review page
+    | \{\s*"file":\ "[^\n]*\s*"concepts":\ \d | SEVERITY\ +RULE\ +FINDING  # check
+    | [^\t\n]+\t[^\t\n]*\t(?:(?:broader|narrower|related|none)\t)?[01]\.\d+\r?\n  # relate and arrange
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_HTML_EXTENSIONS = ".html", ".htm", ".xhtml"
+_MARKDOWN_EXTENSIONS = ".md", ".markdown", ".mdown", ".mkd", ".mdx", ".rmd", ".qmd"
+_NOT_PROSE = {
+    **dict.fromkeys([".css", ".js", ".py", ".ipynb", ".sh", ".sql", ".rq", ".toml", ".yaml", ".yml", ".ini"], "code"),
+    ".rtf": "Rich Text",
+    ".svg": "a drawing",
+    ".tex": "LaTeX",
+    ".xml": "XML",
+}
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
-    """A line with its line end, or a bounded part of a very long one. A blank line ends a paragraph."""
-
-    document: str
-    location: str
-    start: int
-    text: str
+def _head(text: "io.TextIOWrapper[io.BufferedReader]") -> str:
+    return text.buffer.peek()[:_HEAD_BYTES].decode(text.encoding, "ignore")
 
 
-def read_lines(source: Source) -> Iterator[Line]:
-    with source.open_text() as stream:
-        number, start = 1, 0
-        while text := stream.readline(MAX_LINE):
-            yield Line(source.name, f"line {number}", start, text)
-            number += text.endswith(("\n", "\r"))
-            start += len(text)
+def _is_rdf(source: Source, head: str) -> bool:
+    return source.extension not in (".jsonl", ".ndjson") and bool(_RDF.match(head))
 
 
-def check_readable(source: Source) -> None:
-    """Raise InputError now if the source cannot be opened. A pipe can be read only once, so it is left alone."""
+def _reader(source: Source, stream: io.BufferedReader, text_field: str | None) -> Iterator[Line]:
+    """Every reader checks what it quickly can when it is called, and leaves the rest to the iterator it returns."""
+    magic, extension = stream.peek()[:1024], source.extension
+    if magic.startswith(b"%PDF-") or (extension == ".pdf" and magic):
+        return pdf.read(source, stream)
+    if magic.startswith((word.ZIP_MAGIC, word.OLE_MAGIC)):
+        return word.read(source, stream)
+    text = source.decode(stream)
+    head = _head(text)
+    if extension in _MARKDOWN_EXTENSIONS:
+        return markdown.read(source, text)
+    if extension in _HTML_EXTENSIONS or (extension != ".txt" and _HTML.match(head)):
+        return html.read(source, text)
+    if kind := "RDF" if _is_rdf(source, head) else _NOT_PROSE.get(".rtf" if head.startswith("{\\rtf") else extension):
+        raise InputError(f"{source.shown_name} is {kind}, which kgx does not read as text.")
+    if magic and rows.has_rows(source, head, text_field):
+        return rows.read(source, text, head, text_field)
+    return plain_lines(source, text)
+
+
+def read_lines(source: Source, text_field: str | None = None) -> Iterator[Line]:
+    """The text of a source in any format. `text_field` names the field of a row that holds its text."""
+    if source.text is not None:
+        yield from plain_lines(source, io.StringIO(source.text, newline=""))
+        return
+    with source.open_bytes() as stream:
+        yield from _reader(source, stream, text_field)
+
+
+def check_readable(source: Source, text_field: str | None = None) -> None:
+    """Raise a KgxError now if the source cannot be used. A pipe can be read only once, so it is left alone."""
     if source.size is not None:
-        with source.open_text():
-            pass
+        with source.open_bytes() as stream:
+            _reader(replace(source), stream, text_field)
+
+
+def is_output(source: Source) -> bool:
+    """Whether a file found in a folder is one that kgx may have written: RDF, one of its own tables, or empty."""
+    if not source.in_folder or source.extension in _MARKDOWN_EXTENSIONS:
+        return False
+    try:
+        with source.open_bytes() as stream:
+            head = _head(source.decode(stream))
+    except InputError:
+        return False
+    return not head or _is_rdf(source, head) or bool(_OWN_OUTPUT.match(head))

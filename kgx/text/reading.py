@@ -1,46 +1,66 @@
 """All the sources of a run as one stream of English sentences, with a record of what was left out."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from kgx.errors import InputError
+from kgx.errors import InputError, MissingExtraError
 from kgx.rulebook import Rulebook
-from kgx.text.documents import check_readable, read_lines
+from kgx.text.documents import check_readable, is_output, read_lines
 from kgx.text.language import LanguageFilter
 from kgx.text.sentences import Sentence, SentenceSplitter
 from kgx.text.sources import Source
 
 
 class CorpusReader:
-    """`problems` names each source that could not be used; `notes` each that was used only in part.
+    """`problems` names each source that could not be used; `notes` each that was passed over or used only in part.
 
-    A file named by the user must be readable. One found in a folder is skipped instead.
+    A file named by the user must be readable. One found in a folder is skipped instead. Every file is looked at when
+    the reader is made, so most problems are known before the long work; `sources` holds the files that passed.
     """
 
-    def __init__(self, sources: Sequence[Source], rules: Rulebook) -> None:
-        self._rules, self._splitter = rules, SentenceSplitter(rules)
-        self.sources = sources
+    def __init__(self, sources: Sequence[Source], rules: Rulebook, text_field: str | None = None) -> None:
+        self._rules, self._splitter, self._text_field = rules, SentenceSplitter(rules), text_field
+        self.sources: list[Source] = []
         self.problems: list[str] = []
         self.notes: list[str] = []
-        self._sentences_used = 0
+        self._sentences_used = self._problems_told = self._notes_told = 0
         for source in sources:
-            if not source.in_folder:
-                check_readable(source)
+            with self._skipping_on_error(source):
+                if not is_output(source):
+                    check_readable(source, text_field)
+                    self.sources.append(source)
+                elif source.size:
+                    self.notes.append(f"{source.name}: left out, as it is RDF or kgx's own output.")
+        if self.problems and not self.sources:
+            raise InputError(" ".join(self.problems))
 
     def __iter__(self) -> Iterator[Sentence]:
         for source in self.sources:
-            try:
+            with self._skipping_on_error(source):
                 yield from self._english_sentences(source)
-            except InputError as error:
-                if not source.in_folder:
-                    raise
-                self.problems.append(str(error))
+            source.bytes_done = source.size or 0
         if self.problems and not self._sentences_used:
             raise InputError(" ".join(self.problems))
+
+    def news(self) -> list[str]:
+        """The notes and problems that have come up since the last call."""
+        news = self.notes[self._notes_told :] + self.problems[self._problems_told :]
+        self._notes_told, self._problems_told = len(self.notes), len(self.problems)
+        return news
+
+    @contextmanager
+    def _skipping_on_error(self, source: Source) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, MissingExtraError) as error:
+            if not source.in_folder:
+                raise
+            self.problems.append(str(error))
 
     def _english_sentences(self, source: Source) -> Iterator[Sentence]:
         language = LanguageFilter(self._rules)
         english = foreign = 0
-        for sentence in self._splitter.split(source.name, read_lines(source)):
+        for sentence in self._splitter.split(source.name, read_lines(source, self._text_field)):
             if language.is_english(sentence.text):
                 english += 1
                 yield sentence
@@ -50,6 +70,8 @@ class CorpusReader:
             self.problems.append(f"{source.shown_name} is not in English, the only language that kgx reads.")
             return
         self._sentences_used += english
+        if source.omission:
+            self.notes.append(f"{source.shown_name}: left out {source.omission}.")
         if foreign:
             self.notes.append(
                 f"{source.shown_name}: left out {foreign:,} of {english + foreign:,} sentences as not English."

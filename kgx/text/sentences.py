@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from kgx.rulebook import Rulebook
-from kgx.text.documents import Line
+from kgx.text.lines import Line
 
 MAX_SENTENCE = 800
 _WRAP_WIDTHS = range(36, 136)

@@ -1,0 +1,160 @@
+"""JSON Lines, CSV and TSV, read as they come. One field of each row is a document."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import NamedTuple, TextIO
+
+from kgx.errors import InputError
+from kgx.spreadsheet import plain_name
+from kgx.text.lines import Line, text_lines
+from kgx.text.sources import Source
+
+_JSON_EXTENSIONS = ".jsonl", ".ndjson", ".json"
+_TABLE_EXTENSIONS = ".csv", ".tsv", ".tab"
+_JSON_START = re.compile(r'[\s\[]*\{\s*"')
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_SEPARATORS = ",;\t|"
+_ROWS_SAMPLED = 100
+_MAX_CELL = 1 << 26
+
+
+class _Header(NamedTuple):
+    separator: str
+    row: int
+    names: list[str]
+    column: int
+
+
+def _position(field: str, names: Sequence[str]) -> int | None:
+    """Where `field` is among `names`: as written, or else without regard to case and spacing."""
+    if field in names:
+        return names.index(field)
+    return next((index for index, name in enumerate(names) if plain_name(name) == plain_name(field) != ""), None)
+
+
+def _sampled_rows(sample: Sequence[str]) -> Iterator[tuple[str, int, list[str]]]:
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            for number, cells in enumerate(csv.reader(sample, delimiter=separator, skipinitialspace=True), 1):
+                yield separator, number, cells
+
+
+def _find_header(sample: Sequence[str], field: str) -> _Header | None:
+    """The first row that names the field, split the way that gives it most cells. A title may stand above it."""
+    headers = (
+        _Header(separator, number, cells, column)
+        for separator, number, cells in _sampled_rows(sample)
+        if (column := _position(field, cells)) is not None
+    )
+    return min(headers, key=lambda header: (header.row, -len(header.names)), default=None)
+
+
+def _no_such_field(source: Source, field: str | None, names: Iterable[str]) -> InputError:
+    problem = f'has no field "{field}" with text' if field else "is a table"
+    known = ", ".join(" ".join(name.split())[:40] for name in islice(filter(None, names), 20))
+    return InputError(f"{source.shown_name} {problem}: choose one with --text-field; its fields are {known}.")
+
+
+def _is_quoted(sample: Sequence[str], separator: str) -> bool:
+    """A spreadsheet puts quotes round awkward cells. Other programs write tab-separated text with none."""
+    try:
+        list(csv.reader(sample, delimiter=separator, strict=True))
+    except csv.Error as error:
+        return separator != "\t" or (len(sample) == _ROWS_SAMPLED and "end of data" in str(error))
+    return True
+
+
+def _table_cells(source: Source, rows: Iterator[list[str]], header: _Header) -> Iterator[tuple[int, object]]:
+    number = 0
+    try:
+        for number, cells in enumerate(rows, 1):
+            if number <= header.row or cells == header.names or not any(map(str.strip, cells)):
+                continue
+            if len(header.names) == 1:
+                cells = [header.separator.join(cells)]
+            if any(map(str.strip, cells[len(header.names) :])):
+                raise InputError(f"{source.shown_name}, row {number}: there are more cells than the header has.")
+            yield number, cells[header.column] if header.column < len(cells) else None
+    except csv.Error as error:
+        raise InputError(f"{source.shown_name}, row {number + 1}: a quotation mark is out of place.") from error
+
+
+def _table_values(source: Source, text: TextIO, field: str | None) -> Iterator[tuple[int, object]]:
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    sample = list(islice(text, _ROWS_SAMPLED))
+    if not (header := _find_header(sample, field) if field else None):
+        rows = (cells for _, _, cells in _sampled_rows(sample[:5]))
+        raise _no_such_field(source, field, max(rows, key=lambda cells: sum(map(_is_name, cells)), default=[]))
+    lines, separator = chain(sample, text), header.separator
+    if _is_quoted(sample, separator):
+        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=_is_padded(sample, header))
+    else:
+        reader = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE)
+    return _table_cells(source, reader, header)
+
+
+def _is_name(cell: str) -> bool:
+    return 0 < len(cell.split()) <= 3
+
+
+def _is_padded(sample: Sequence[str], header: _Header) -> bool:
+    return any(f"{header.separator} " in line for line in sample[header.row - 1 : header.row])
+
+
+def _json_records(source: Source, text: TextIO) -> Iterator[tuple[int, dict[str, object]]]:
+    for number, line in enumerate(text, 1):
+        if line.strip():
+            try:
+                record = json.loads(line, strict=False)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise InputError(f"{source.shown_name}, row {number}: JSON Lines needs one whole object on each line.")
+            yield number, record
+
+
+def _json_values(source: Source, text: TextIO, field: str | None) -> Iterator[tuple[int, object]]:
+    def value(record: dict[str, object]) -> object:
+        position = _position(field, list(record)) if field else None
+        return None if position is None else list(record.values())[position]
+
+    records, sample = _json_records(source, text), []
+    for number, record in islice(records, 10 * _ROWS_SAMPLED):
+        sample.append((number, record))
+        if isinstance(value(record), str):
+            return ((number, value(record)) for number, record in chain(sample, records))
+    if sample:
+        raise _no_such_field(source, field, {name: None for _, record in sample for name in record})
+    return iter(())
+
+
+def _documents(source: Source, values: Iterable[tuple[int, object]]) -> Iterator[Line]:
+    without_text = 0
+    for number, value in values:
+        source.note_position()
+        if isinstance(value, str) and value.strip():
+            text = io.StringIO(_SURROGATE.sub("\ufffd", value), newline="")
+            yield from text_lines(text, f"{source.name}, row {number}", f"row {number}")
+        else:
+            without_text += 1
+            source.omission = f"{without_text:,} {'row' if without_text == 1 else 'rows'} with no text"
+
+
+def has_rows(source: Source, head: str, field: str | None) -> bool:
+    if source.extension in _JSON_EXTENSIONS + _TABLE_EXTENSIONS or _JSON_START.match(head):
+        return True
+    if not field or source.size is None:
+        return bool(field)
+    # Excel gives its "Unicode text" tables the extension .txt.
+    header = _find_header(head.splitlines()[:1], field)
+    return header is not None and len(header.names) > 1
+
+
+def read(source: Source, text: TextIO, head: str, field: str | None) -> Iterator[Line]:
+    is_json = source.extension in _JSON_EXTENSIONS or _JSON_START.match(head)
+    return _documents(source, (_json_values if is_json else _table_values)(source, text, field))
