@@ -7,13 +7,30 @@ from kgx.errors import KgxError, SkippedTextWarning
 
 if TYPE_CHECKING:
     from kgx.api import Extractor, extract
+    from kgx.merge.merger import MergeResult, MergeSettings, merge_graphs, undo_merge
     from kgx.pipeline import Settings
     from kgx.statements.types import Mention, Statement
 
-__all__ = ["Extractor", "KgxError", "Mention", "Settings", "SkippedTextWarning", "Statement", "extract"]
+__all__ = [
+    "Extractor",
+    "KgxError",
+    "Mention",
+    "MergeResult",
+    "MergeSettings",
+    "Settings",
+    "SkippedTextWarning",
+    "Statement",
+    "extract",
+    "merge_graphs",
+    "undo_merge",
+]
 _HOMES = {
     "Extractor": "kgx.api",
     "extract": "kgx.api",
+    "MergeResult": "kgx.merge.merger",
+    "MergeSettings": "kgx.merge.merger",
+    "merge_graphs": "kgx.merge.merger",
+    "undo_merge": "kgx.merge.merger",
     "Settings": "kgx.pipeline",
     "Mention": "kgx.statements.types",
     "Statement": "kgx.statements.types",

@@ -4,6 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 
 DEFAULT_BASE = "http://example.org/kgx/"
+DEFAULT_PARENT_CONFIDENCE = 0.6
 
 
 class Device(StrEnum):

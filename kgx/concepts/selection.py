@@ -1,6 +1,7 @@
 """Chooses the nodes and edges that mean something without their sentence, and ranks the terms."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 from kgx.concepts.senses import two_meanings_note
@@ -24,8 +25,11 @@ class Selector:
         self._stop_modifiers = {word.lower() for word in rules.stop_modifiers}
         self._roles = {folding.term_key(role) for role in rules.roles}
 
-    def select(self, tallies: Tallies, title: str) -> KnowledgeGraph:
-        """Stated is-a links between concepts come out as IS_A edges, for the hierarchy stage to weigh."""
+    def select(self, tallies: Tallies, title: str, known: Collection[str] = ()) -> KnowledgeGraph:
+        """Stated is-a links between concepts come out as IS_A edges, for the hierarchy stage to weigh.
+
+        The `known` keys are a thesaurus's terms, and are concepts whatever their term score.
+        """
         usable = {key: node for key, node in tallies.nodes.items() if self._is_usable(key, node)}
         confident = {
             edge: tally
@@ -38,6 +42,7 @@ class Selector:
         classified = {key for edge in confident if edge.relation == IS_A for key in (edge.subject, edge.object)}
         linked = {key for edge in confident for key in (edge.subject, edge.object)}
         nodes = {key: self._node(key, node, key in classified, key in linked) for key, node in usable.items()}
+        nodes |= {key: replace(nodes[key], is_concept=True) for key in known if key in nodes}
         edges = [edge for key, tally in sorted(confident.items()) if (edge := _standing_edge(key, tally, nodes))]
         used = {key for edge in edges for key in (edge.subject, edge.object)}
         kept = {key: node for key, node in sorted(nodes.items()) if node.is_concept or key in used}

@@ -1,8 +1,7 @@
 """The RDF that `kgx extract` wrote, read back as a knowledge graph."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kgx.errors import InputError
@@ -20,12 +19,26 @@ _RELATIONS = {predicate_iri(relation): relation for relation in (BROADER, RELATE
 
 
 @dataclass
+class GraphWithIris(KnowledgeGraph):
+    iris: dict[str, str] = field(default_factory=dict)
+
+
+def iris_of(graph: KnowledgeGraph) -> dict[str, str]:
+    """By node key, the IRIs that a file or a thesaurus has given to nodes."""
+    return graph.iris if isinstance(graph, GraphWithIris) else {}
+
+
+@dataclass
 class Extraction:
-    """`iris` gives the IRI of each node key."""
+    """`iris` gives the IRI of each node key, and `statements` the rdf:Statements of each edge, surest first."""
 
     graph: KnowledgeGraph
     iris: dict[str, str]
     document: Document
+    statements: dict[tuple[str, str, str], list[str]]
+
+    def statements_of(self, edge: Edge) -> list[str]:
+        return self.statements.get((edge.subject, edge.relation, edge.object), [])
 
 
 def read_extraction(given: str | Path | Source) -> Extraction:
@@ -51,14 +64,15 @@ class _Reader:
         self._document = document
         self._index: Index = document.index
         self._keys: dict[str, str] = {}
+        self._statements: dict[tuple[str, str, str], list[str]] = {}
 
     def extraction(self) -> Extraction:
         index, folding = self._index, Folding()
         schemes = list(index.subjects(KGX + "formatVersion"))
         if any(self._integer(scheme, "formatVersion") > GRAPH_FORMAT_VERSION for scheme in schemes):
             raise InputError(f"{self._document.name} was written by a newer kgx: upgrade to read it.")
-        graph = KnowledgeGraph(index.text(schemes[0], RDFS + "label") if schemes else self._document.name)
-        iris: dict[str, str] = {}
+        graph = GraphWithIris(index.text(schemes[0], RDFS + "label") if schemes else self._document.name)
+        iris = graph.iris
         concepts = set(index.instances(SKOS + "Concept"))
         for iri in sorted({*concepts, *index.instances(KGX + "Entity")}):
             labels = self._english(iri, SKOS + "prefLabel") or self._english(iri, RDFS + "label")
@@ -67,7 +81,7 @@ class _Reader:
                 if key not in iris or (iri in concepts and iris[key] not in concepts):
                     iris[key], graph.nodes[key] = iri, self._node(iri, key, labels[0], is_concept=iri in concepts)
         graph.edges = sorted(self._edges(), key=lambda edge: (edge.subject, edge.relation, edge.object))
-        return Extraction(graph, iris, self._document)
+        return Extraction(graph, iris, self._document, self._statements)
 
     def _english(self, iri: str, predicate: str) -> list[str]:
         return sorted(label.text for label in self._index.literals(iri, predicate) if label.is_english)
@@ -90,6 +104,7 @@ class _Reader:
             score=float(self._index.text(iri, KGX + "termScore") or is_concept),
             best_sentence=Evidence(source, 0, location, sentences[0]) if sentences else None,
             is_defined=bool(definitions),
+            note=self._index.text(iri, SKOS + "editorialNote") or None,
         )
 
     def _ends(self, subject: str, predicate: str, target: str) -> tuple[str, str, str] | None:
@@ -101,18 +116,20 @@ class _Reader:
         return None
 
     def _edges(self) -> Iterator[Edge]:
-        statements: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
-        for iri in sorted(self._index.instances(RDF + "Statement")):
+        statements = self._statements
+        for iri in sorted(self._index.instances(RDF + "Statement"), key=lambda iri: (-self._confidence(iri), iri)):
             parts = [self._index.iris(iri, RDF + part) for part in ("subject", "predicate", "object")]
             if all(parts) and (ends := self._ends(*(part[0] for part in parts))):
-                statements[ends].append(iri)
+                statements.setdefault(ends, []).append(iri)
         stated = {self._ends(row[0], row[1], row[2]) for row in self._document.rows if isinstance(row[2], str)}
         for ends in filter(None, stated):
             reverse = ends[::-1]
             is_mirror = (reverse in statements, ends) > (ends in statements, reverse)
             if not (ends[1] == RELATED and reverse in stated and is_mirror):
-                edges = (self._edge(ends, iri) for iri in statements.get(ends, ()))
-                yield max(edges, key=lambda edge: edge.confidence, default=Edge(*ends, 1.0, UNKNOWN_METHOD))
+                yield self._edge(ends, statements[ends][0]) if ends in statements else Edge(*ends, 1.0, UNKNOWN_METHOD)
+
+    def _confidence(self, statement: str) -> float:
+        return float(self._index.text(statement, KGX + "confidence") or 1)
 
     def _edge(self, ends: tuple[str, str, str], statement: str) -> Edge:
         def text(name: str) -> str:
@@ -120,7 +137,7 @@ class _Reader:
 
         return Edge(
             *ends,
-            confidence=float(text("confidence") or 1),
+            confidence=self._confidence(statement),
             method=text("method") or UNKNOWN_METHOD,
             count=self._integer(statement, "count"),
             evidence=tuple(map(self._evidence, self._index.iris(statement, KGX + "evidence"))),

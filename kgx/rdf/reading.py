@@ -1,8 +1,8 @@
 """RDF files into rows, as they were written. Reading opens no URL and no other file."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain, count
 from pathlib import Path
@@ -11,6 +11,7 @@ import pyoxigraph
 from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat
 
 from kgx.errors import InputError
+from kgx.options import Format
 from kgx.rdf.rows import Index, Literal, Row, Term
 from kgx.rdf.vocabulary import RDF, XSD
 from kgx.rdf.xml import PlainXml, canonical_fragment
@@ -22,6 +23,12 @@ FALLBACK_BASE = "http://example.org/thesaurus/"
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:.-]+\s[^<>]*xmlns|(?:rdf:RDF|html)>)")
 _JSON_START = re.compile(r"\s*(?:\[\s*)?\{|\s*\[\s*\]\s*$")
 _ERROR_PLACE = re.compile(r"^Parser error [^:]*: ")
+_FORMATS = {
+    RdfFormat.TURTLE: Format.TURTLE,
+    RdfFormat.N_QUADS: Format.N_QUADS,
+    RdfFormat.RDF_XML: Format.RDF_XML,
+    RdfFormat.JSON_LD: Format.JSON_LD,
+}
 
 # The parser lower-cases language tags and drops xsd:string. Such text is masked from it, and restored in every term.
 _XSD_NAME = r"XMLSchema(?=#)|kgxmask|XMLLiteral(?=\">)"
@@ -42,15 +49,30 @@ class Document:
     graphs: dict[str | None, list[Row]]
     prefixes: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    format: Format = Format.TURTLE
 
     @cached_property
     def rows(self) -> list[Row]:
         """The rows of all graphs in file order, each once."""
         return list(dict.fromkeys(chain.from_iterable(self.graphs.values())))
 
+    @property
+    def terms(self) -> set[Term]:
+        return set(chain.from_iterable(self.rows))
+
     @cached_property
     def index(self) -> Index:
         return Index(self.rows)
+
+    @property
+    def main_graph(self) -> str | None:
+        return max(self.graphs, key=lambda name: len(self.graphs[name]), default=None)
+
+    def with_rows(self, rows: Iterable[Row]) -> "Document":
+        return replace(self, graphs=self.graphs | {self.main_graph: [*self.graphs.get(self.main_graph, ()), *rows]})
+
+    def without_rows(self, rows: Container[Row]) -> "Document":
+        return replace(self, graphs={name: [r for r in old if r not in rows] for name, old in self.graphs.items()})
 
 
 def read_rdf(given: str | Path | Source) -> Document:
@@ -109,6 +131,7 @@ def _parse(name: str, text: str, syntax: RdfFormat) -> Document:
     parser = pyoxigraph.parse(masked, syntax, base_iri=FALLBACK_BASE, lenient=True)
     graphs = _graphs(parser, syntax)
     document = Document(name, graphs, {prefix: _unmasked(iri) for prefix, iri in sorted(parser.prefixes.items())})
+    document.format = _FORMATS[syntax]
     if FALLBACK_BASE not in text and any(row[0].startswith(FALLBACK_BASE) for row in document.rows):
         document.notes.append(f"{name} has relative IRIs and declares no base, so they start with {FALLBACK_BASE}.")
     return document

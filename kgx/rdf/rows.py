@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from kgx.rdf.vocabulary import RDF
@@ -9,6 +10,7 @@ from kgx.rdf.vocabulary import RDF
 TYPE = RDF + "type"
 
 
+@cache
 def is_english(language: str) -> bool:
     """Untagged text is taken for English."""
     return language.lower().partition("-")[0] in ("en", "eng", "")
@@ -59,6 +61,12 @@ class Index:
 
     def text(self, subject: str, predicate: str) -> str:
         return next((literal.text for literal in self.literals(subject, predicate)), "")
+
+    def about(self, subject: str) -> Iterator[tuple[str, Term]]:
+        return ((predicate, value) for predicate in self.predicates() for value in self.objects(subject, predicate))
+
+    def predicates(self) -> list[str]:
+        return list(self._objects)
 
     def subjects(self, predicate: str) -> Iterable[str]:
         return self._objects[predicate].keys()

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from kgx.errors import InputError
 from kgx.rdf.reading import Document, read_rdf
-from kgx.rdf.rows import TYPE, Literal, is_english
-from kgx.rdf.vocabulary import RDFS, SKOS
+from kgx.rdf.rows import TYPE, Literal, is_blank, is_english
+from kgx.rdf.vocabulary import KGX, RDFS, SKOS
 from kgx.text.sources import Source
 
 DCTERMS = "http://purl.org/dc/terms/"
-OWL = "http://www.w3.org/2002/07/owl#"
 SKOSXL = "http://www.w3.org/2008/05/skos-xl#"
 LABEL_KINDS = "pref", "alt", "hidden"
 
@@ -78,11 +77,23 @@ class Thesaurus:
 
     @cached_property
     def concepts(self) -> dict[str, None]:
-        """Instances of skos:Concept or a subclass, and labelled resources that the file links as concepts."""
+        """Instances of skos:Concept, and resources with SKOS labels that a subclass or a link shows to be concepts."""
         others = {*self.schemes, *self.collections}
         linked = chain(self.parents, self.children, self.related, sorted(self.top_concepts))
-        implied = (iri for iri in linked if iri in self.labels and iri not in others)
-        return dict.fromkeys(chain(self._instances(SKOS + "Concept"), implied))
+        implied = chain(self._instances(SKOS + "Concept"), linked)
+        labelled = (iri for iri in implied if iri in self.labels and iri not in others)
+        return dict.fromkeys(chain(self.index.instances(SKOS + "Concept"), labelled))
+
+    @cached_property
+    def current(self) -> dict[str, None]:
+        """The concepts that may gain links and labels. One that is also a scheme or collection may not (S9, S37)."""
+        closed = {*self.deprecated, *self.schemes, *self.collections}
+        return {iri: None for iri in self.concepts if iri not in closed and not is_blank(iri)}
+
+    @cached_property
+    def is_extraction(self) -> bool:
+        """Whether kgx wrote the file from text."""
+        return bool(self.index.subjects(KGX + "formatVersion"))
 
     @cached_property
     def labels(self) -> Mapping[str, list[Label]]:
@@ -100,13 +111,20 @@ class Thesaurus:
 
     def english_labels(self, iri: str) -> list[Label]:
         """Preferred ones first; untagged ones after tagged ones of their kind."""
-        english = (label for label in self.labels[iri] if label.is_english)
+        english = [label for label in self.labels[iri] if label.is_english]
+        if len(english) < 2:
+            return english
         return sorted(english, key=lambda label: (LABEL_KINDS.index(label.kind), not label.language, label[::-1]))
 
     def name(self, iri: str) -> str:
         """The label to show: English and preferred if there is one, and the IRI if there is none."""
         labels = self.english_labels(iri) or self.labels[iri]
         return labels[0].text if labels else self.index.text(iri, RDFS + "label") or iri
+
+    def wording(self, iri: str) -> str:
+        """The name without a notation in front, as in "V.04 Business cycles"."""
+        name, notation = self.name(iri), self.index.text(iri, SKOS + "notation")
+        return name.removeprefix(f"{notation} ").strip() or name
 
     @cached_property
     def parents(self) -> Links:
@@ -151,7 +169,9 @@ class Thesaurus:
 
     @cached_property
     def deprecated(self) -> set[str]:
-        flags = self.index.pairs(OWL + "deprecated")
+        # owl:deprecated, or a publisher's own property of that name
+        properties = [iri for iri in self.index.predicates() if iri.endswith(("#deprecated", "/deprecated"))]
+        flags = chain.from_iterable(map(self.index.pairs, properties))
         return {
             *(iri for iri, flag in flags if isinstance(flag, Literal) and flag.text.lower() in ("true", "1")),
             *(iri for iri, status in self.index.links(_STATUS) if "deprecated" in status.lower()),
@@ -168,7 +188,7 @@ class Thesaurus:
     def replacement(self, iri: str) -> str | None:
         """The one current concept that has taken a deprecated concept's place."""
         successors = reachable([iri], self._successors)
-        current = [found for found in successors if found in self.concepts and found not in self.deprecated]
+        current = [found for found in successors if found in self.current]
         return current[0] if len(current) == 1 else None
 
 

@@ -1,0 +1,70 @@
+"""Refuses the links that would damage a thesaurus."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kgx.rdf.vocabulary import SKOS
+from kgx.thesaurus.view import Thesaurus, reachable
+
+ALREADY_THERE = "the thesaurus has it"
+
+
+class LinkGuard:
+    """Each `add_` method takes the link and returns None, or returns why it does not.
+
+    Mapping and transitive links count, as SKOS makes them imply the plain ones.
+    """
+
+    def __init__(self, thesaurus: Thesaurus) -> None:
+        self._thesaurus = thesaurus
+        self.tops = set(thesaurus.top_concepts)
+        self._parents: defaultdict[str, list[str]] = defaultdict(list)
+        self._children: defaultdict[str, list[str]] = defaultdict(list)
+        self._related: defaultdict[str, list[str]] = defaultdict(list)
+        self._exact: defaultdict[str, list[str]] = defaultdict(list)
+        downward = self._pairs("narrowMatch", "narrowerTransitive")
+        upward = [*self._pairs("broadMatch", "broaderTransitive"), *((child, parent) for parent, child in downward)]
+        for child, parent in *thesaurus.parents.pairs(), *upward:
+            self._link(child, parent)
+        for links, names in (self._related, ("related", "relatedMatch")), (self._exact, ("exactMatch",)):
+            for first, second in self._pairs(*names):
+                links[first].append(second)
+                links[second].append(first)
+
+    def add_broader(self, child: str, parent: str) -> str | None:
+        if parent in self._thesaurus.parents[child]:
+            return ALREADY_THERE
+        above = {parent, *reachable([parent], self._parents)}
+        if child in above:
+            return "it would make a cycle"
+        if child in self.tops:
+            return "a top concept would get a parent"
+        if parent in reachable([child], self._parents):
+            return "it is redundant"
+        if parent in reachable([child], self._exact):
+            return "the two are an exact match (S46)"
+        below = {child, *reachable([child], self._children)}
+        if any(not above.isdisjoint(self._parents[concept]) for concept in below):
+            return "it would make another link redundant"
+        if any(not above.isdisjoint(self._related[concept]) for concept in below):
+            return "related concepts would be above one another (S27)"
+        self._link(child, parent)
+        return None
+
+    def add_related(self, first: str, second: str) -> str | None:
+        if second in self._related[first]:
+            return ALREADY_THERE
+        if second in reachable([first], self._parents) or first in reachable([second], self._parents):
+            return "one is above the other (S27)"
+        if second in reachable([first], self._exact):
+            return "the two are an exact match (S46)"
+        self._related[first].append(second)
+        self._related[second].append(first)
+        return None
+
+    def _pairs(self, *names: str) -> Iterator[tuple[str, str]]:
+        return (pair for name in names for pair in self._thesaurus.index.links(SKOS + name))
+
+    def _link(self, child: str, parent: str) -> None:
+        self._parents[child].append(parent)
+        self._children[parent].append(child)

@@ -1,0 +1,147 @@
+"""A thesaurus, and the graphs that go into it or come out again one after another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from kgx.decisions import Decision, Decisions, EdgeDecision, Verdict, read_decisions
+from kgx.errors import InputError
+from kgx.merge.applying import Account, Applier
+from kgx.merge.deciding import Decider
+from kgx.merge.plan import Outcome, Plan
+from kgx.merge.planning import Planner, load_model
+from kgx.merge.provenance import ADDED_BY, MERGE, merge_iri
+from kgx.merge.undo import undo
+from kgx.options import DEFAULT_PARENT_CONFIDENCE, Device, Format
+from kgx.rdf.extraction import Extraction, read_extraction
+from kgx.rdf.rows import TYPE, Row
+from kgx.rdf.vocabulary import PREFIXES, checked_iri
+from kgx.rdf.writing import WITH_NAMED_GRAPHS, rows_to_rdflib, write_graphs
+from kgx.text.sources import STDIN
+from kgx.thesaurus.lookup import LabelLookup
+from kgx.thesaurus.view import Thesaurus, read_thesaurus
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeSettings:
+    """The options of `kgx merge`."""
+
+    base: str | None = None
+    min_confidence: float = DEFAULT_PARENT_CONFIDENCE
+    evidence: bool = False
+    decisions: str | Path | None = None
+    models: Sequence[str | Path] = ()
+    device: Device | str = Device.AUTO
+
+
+class MergeResult:
+    """A thesaurus after a merge or an undo.
+
+    `accounts` tell what became of each graph. `problems` are accepted decisions that could not be carried out.
+    """
+
+    def __init__(self, thesaurus: Thesaurus) -> None:
+        self.thesaurus = thesaurus
+        self.accounts: list[Account] = []
+        self.added: list[Row] = []
+        self.removed: set[Row] = set()
+        self.notes = list(thesaurus.document.notes)
+        self.problems: list[str] = []
+
+    @cached_property
+    def _prefixes(self) -> dict[str, str]:
+        own = self.thesaurus.document.prefixes
+        usual = {prefix: iri for prefix, iri in PREFIXES.items() if iri not in own.values()}
+        return usual | own if self.added else own
+
+    def write(self, stream: BinaryIO, format: Format | str = Format.TURTLE, *, only_new: bool = False) -> None:
+        graphs = self.thesaurus.document.graphs
+        if format not in WITH_NAMED_GRAPHS and any(graphs):
+            self.notes.append(f"The names of the thesaurus's graphs are lost in {format}: nq and jsonld keep them.")
+        home = self.thesaurus.document.main_graph
+        write_graphs({home: self.added} if only_new else graphs, stream, Format(format), self._prefixes)
+
+    def graph(self, *, only_new: bool = False) -> "rdflib.Graph":
+        return rows_to_rdflib(self.added if only_new else self.thesaurus.document.rows, self._prefixes)
+
+
+def merge_graphs(thesaurus: str | Path, *graphs: str | Path, settings: MergeSettings | None = None) -> MergeResult:
+    """Add the graphs in these files to the thesaurus. No file is changed. Raises KgxError for bad input."""
+    settings = settings or MergeSettings()
+    if settings.base is not None:
+        checked_iri(settings.base, "--base")
+    if not 0 <= settings.min_confidence <= 1:
+        raise InputError("The minimum confidence must be between 0 and 1.")
+    result, sources = _read(thesaurus, graphs, settings.decisions)
+    decided = None if settings.decisions is None else read_decisions(settings.decisions)
+    model, missing = load_model(settings.models, settings.device), decided or []
+    for source in sources:
+        current, name = result.thesaurus, source.document.name
+        lookup = LabelLookup(current)
+        plan = Planner(current, lookup, model, settings.min_confidence).plan(source.graph)
+        is_repeat = decided is None and (merge_iri(source.graph), TYPE, MERGE) in current.index
+        if decided is not None:
+            decisions = Decisions(decided, source.graph.nodes)
+            decider = Decider(current, lookup, decisions)
+            plan = decider.decide(plan, source.graph)
+            result.problems += decider.problems
+            unfound = set(decisions.missing)
+            missing = [decision for decision in missing if decision in unfound]
+        elif is_repeat:
+            result.notes.append(f"{name} was merged before, so it adds nothing. To merge it afresh, --undo it first.")
+            plan = _without_additions(plan)
+        applier = Applier(current, lookup, source, base=settings.base, evidence=settings.evidence)
+        account = applier.apply(plan, add_labels=decided is None and not is_repeat, always_record=len(sources) > 1)
+        result.accounts.append(account)
+        result.added += account.rows
+        result.thesaurus = Thesaurus(current.document.with_rows(account.rows))
+    result.notes += [f"{decision.place}: no graph has this term." for decision in missing if _is_accepted(decision)]
+    return result
+
+
+def undo_merge(thesaurus: str | Path, *graphs: str | Path) -> MergeResult:
+    """Take out of the thesaurus what merging these graphs added. No file is changed."""
+    result, sources = _read(thesaurus, graphs)
+    current = result.thesaurus
+    merges = {merge_iri(source.graph): source.document.name for source in sources}
+    present = {merge for _, merge in current.index.links(ADDED_BY)} | set(current.index.instances(MERGE))
+    for merge, name in merges.items():
+        if merge not in present:
+            result.notes.append(f"{current.document.name} has no additions from {name}.")
+    result.removed, kept = undo(current, merges)
+    for name in sorted(current.name(iri) for iri in kept if iri in current.concepts):
+        result.notes.append(f'"{name}" stays, because an editor or a later merge has built on it.')
+    result.thesaurus = Thesaurus(current.document.without_rows(result.removed))
+    return result
+
+
+def _read(
+    thesaurus: str | Path, graphs: Sequence[str | Path], decisions: str | Path | None = None
+) -> tuple[MergeResult, list[Extraction]]:
+    if [str(given) for given in (thesaurus, *graphs, decisions)].count(STDIN) > 1:
+        raise InputError("Only one input can come from standard input.")
+    result, sources = MergeResult(read_thesaurus(thesaurus)), [read_extraction(graph) for graph in graphs]
+    for source in sources:
+        if not source.graph.concepts:
+            raise InputError(f"{source.document.name} has no concepts with an English label.")
+        if result.thesaurus.is_extraction and not Thesaurus(source.document).is_extraction:
+            result.notes.append(f"{source.document.name} looks like the thesaurus, which should be named first.")
+    return result, sources
+
+
+def _without_additions(plan: Plan) -> Plan:
+    """The earlier additions would sway the placing of more terms, and so on at every repeat."""
+    waiting = {
+        proposal.node.key: replace(proposal, outcome=Outcome.CANDIDATE, reason="the graph was merged before")
+        for proposal in plan.having(Outcome.NEW)
+    }
+    return Plan(plan.proposals | waiting)
+
+
+def _is_accepted(decision: Decision) -> bool:
+    return decision.accepted if isinstance(decision, EdgeDecision) else decision.verdict != Verdict.REJECT

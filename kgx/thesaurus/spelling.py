@@ -1,0 +1,49 @@
+"""One spelling for the British and American forms of a word. It only has to be the same, not right."""
+
+import re
+
+_RULES = [
+    (re.compile(british), american)
+    for british, american in (
+        (r"(?<=\w{3})([iy])s(?=(?:e|ed|er|ing|able|ation|ational)$)", r"\1z"),
+        (r"(?<=\w\w)our(?=(?:|a[bln]\w*|e[dr]|ful|hood|i[nst]\w*|less|y)$)", "or"),
+        (r"(?<=\w\w[tb])re(?=(?:board|glass)?$)", "er"),
+        (r"(?<=\w{3})ogue$", "og"),
+        (r"(def|off|lic|pret)ence", r"\1ense"),
+        (r"(cancel|channel|counsel|enrol|fuel|fulfil|instal|label|level|model|signal|travel|tunnel|wool)l", r"\1"),
+        (r"(?:(?<=h)ae(?=m|o)|ae(?=mi|sth|tiol|val)|(?<=[pfc])ae(?=[dcs])|(?<=pal|gyn)ae)", "e"),
+        (r"oe(?=str|soph|dem|liac)|(?<=f)oe(?=t)|(?<=rrh)oe|(?<=pn|am)oe|(?<=hom)oe(?=o)", "e"),
+        (r"gramme$", "gram"),
+    )
+]
+_STEMS = {
+    "aeroplane": "airplane",
+    "ageing": "aging",
+    "aluminium": "aluminum",
+    "artefact": "artifact",
+    "centred": "centered",
+    "cheque": "check",
+    "draught": "draft",
+    "grey": "gray",
+    "jewellery": "jewelry",
+    "judgement": "judgment",
+    "leuco": "leuko",
+    "manoeuvre": "maneuver",
+    "mollusc": "mollusk",
+    "mould": "mold",
+    "moult": "molt",
+    "plough": "plow",
+    "sceptic": "skeptic",
+    "sulph": "sulf",
+    "tyre": "tire",
+    "yoghurt": "yogurt",
+}
+_STEM = re.compile("|".join(_STEMS))
+
+
+def american(word: str) -> str:
+    """`word` is singular and in lower case."""
+    word = _STEM.sub(lambda match: _STEMS[match[0]], word)
+    for british, replacement in _RULES:
+        word = british.sub(replacement, word)
+    return word

@@ -1,0 +1,41 @@
+"""The vectors of a thesaurus's labels, kept in the user's cache folder between runs."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from kgx.errors import OutputError
+from kgx.models.skos import Floats, SkosModel
+from kgx.output import open_output
+
+_WORTH_KEEPING = 500  # labels
+
+
+def label_vectors(model: SkosModel, labels: Sequence[str]) -> Floats:
+    """As `model.embed`. Labels are cached one by one, so an edited thesaurus costs only its new labels."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "kgx" / "labels" / model.fingerprint
+    digests = b"".join(hashlib.blake2b(label.encode(), digest_size=8).digest() for label in labels)
+    keys = np.frombuffer(digests, dtype="<u8")
+    vectors = np.empty((len(labels), model.embed([]).shape[1]), dtype=np.float32)
+    missing = np.arange(len(labels))
+    # The cache only saves time, so a file that cannot be read or written is passed over.
+    for file in sorted(folder.glob("*.npz")):
+        with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile), np.load(file) as stored:
+            stored_keys = stored["keys"]
+            rows = np.searchsorted(stored_keys, keys[missing]) % len(stored_keys)
+            if (found := stored_keys[rows] == keys[missing]).any():
+                vectors[missing[found]] = stored["vectors"][rows[found]]
+                missing = missing[~found]
+    vectors[missing] = model.embed([labels[row] for row in missing])
+    if len(missing) >= _WORTH_KEEPING:
+        in_order = missing[np.argsort(keys[missing])]
+        with suppress(OSError, OutputError):
+            folder.mkdir(parents=True, exist_ok=True)
+            with open_output(folder / f"{hashlib.sha256(keys[in_order].tobytes()).hexdigest()[:20]}.npz") as stream:
+                np.savez(stream, keys=keys[in_order], vectors=vectors[in_order])
+    return vectors
