@@ -144,7 +144,7 @@ def test_every_decision_can_be_made_by_mouse(page, tmp_path):
     click("Accept")
     click("Reject", ".edge:has-text('causes')")
     go_to(page, "pruning saw")
-    click("Parent")
+    click("Other parent")
     page.fill("#prompt-input", "TOOLS")
     page.click(".choice")
     click("Rename")
@@ -200,6 +200,8 @@ def test_working_through_the_undecided_skips_none_and_undo_goes_back(page):
     press(page, "u")
     assert texts(page, "h1") == ["leaf drop"]
     assert page.text_content("#progress-text") == "1 of 13 decided"
+    press(page, "1", "j")  # a decision that does not move on by itself
+    assert texts(page, "h1") == ["pruning saw"]
 
 
 def test_accept_all_takes_only_the_undecided_rows_shown_and_undoes_as_one(page, tmp_path):

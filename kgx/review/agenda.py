@@ -17,11 +17,16 @@ from kgx.thesaurus.view import Thesaurus
 
 # From this many mentions, a term that the thesaurus has only as an alternative label may deserve a concept.
 _FREQUENT = 3
+# A runner-up parent less likely than this is noise.
+_WORTH_OFFERING = 0.02
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A node and kgx's proposals for it. `kind` is None for a name or everyday noun, which asks for no decision."""
+    """A node and kgx's proposals for it. `kind` is None for a name or everyday noun, which asks for no decision.
+
+    A doubtful item is one that a merge without decisions would leave out: an unsure match, or an unsure parent.
+    """
 
     node: Node
     kind: Kind | None
@@ -95,20 +100,23 @@ def _own_items(graph: KnowledgeGraph) -> list[Item]:
 def _proposed_item(proposal: Proposal, thesaurus: Thesaurus) -> Item:
     node = proposal.node
     matches = tuple(dict.fromkeys(filter(None, (proposal.match, *proposal.rivals))))
+    parents = (*proposal.parents[:1], *(p for p in proposal.parents[1:] if p.confidence >= _WORTH_OFFERING))
     if not matches:
-        return Item(node, None if proposal.outcome == Outcome.SKIPPED else Kind.TERM, proposal.parents)
+        kind = None if proposal.outcome == Outcome.SKIPPED else Kind.TERM
+        return Item(node, kind, parents, is_doubtful=proposal.outcome == Outcome.CANDIDATE)
     if proposal.outcome == Outcome.DOUBTFUL:
-        reason = f"kgx will not merge this match unless you accept it: {proposal.reason}."
-        return Item(node, Kind.MATCH, proposal.parents, matches, is_doubtful=True, reason=reason)
+        reason = f"Check this match: {proposal.reason}."
+        return Item(node, Kind.MATCH, parents, matches, is_doubtful=True, reason=reason)
     label, name = proposal.matched_label, thesaurus.name(matches[0])
     is_abbreviation = letters_fit(label, name) or letters_fit(name, label)
     if node.frequency >= _FREQUENT and not proposal.is_preferred and not is_abbreviation:
         reason = f'The thesaurus has "{label}" only as another label of {name}, and the text uses it often.'
-        return Item(node, Kind.MATCH, proposal.parents, matches, may_be_new=True, reason=reason)
-    return Item(node, Kind.MATCH, proposal.parents, matches)
+        return Item(node, Kind.MATCH, parents, matches, may_be_new=True, reason=reason)
+    return Item(node, Kind.MATCH, parents, matches)
 
 
 def _rank(item: Item) -> tuple[object, ...]:
-    section = (Kind.TERM, Kind.MATCH, None).index(item.kind)
-    weight = item.node.score if item.kind == Kind.TERM else item.node.frequency
-    return section, not item.may_be_new, not item.is_doubtful, -weight, -item.node.frequency, item.node.key
+    node = item.node
+    if item.kind == Kind.MATCH:
+        return 1, not item.may_be_new, not item.is_doubtful, -node.frequency, node.key
+    return 0 if item.kind else 2, -node.score, -node.frequency, node.key

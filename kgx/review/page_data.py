@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from kgx.decisions import COLUMNS, TermDecision, edge_key
+from kgx.folding import Folding
 from kgx.graph import Edge, Evidence
 from kgx.review.agenda import Agenda, Item, confidence_of
 from kgx.review.rows import Row, decided_row, edge_notes, edge_row, item_row, place_of
@@ -26,8 +27,8 @@ def _filled(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
-def _key_of(edge: Edge) -> str:
-    return "~" + "|".join(edge_key(edge.subject, edge.relation, edge.object))
+def _key_of(subject: str, relation: str, target: str) -> str:
+    return "~" + "|".join(edge_key(subject, relation, target))
 
 
 class _Builder:
@@ -85,7 +86,7 @@ class _Builder:
 
     def _edge(self, edge: Edge) -> Json:
         return {
-            "key": _key_of(edge),
+            "key": _key_of(edge.subject, edge.relation, edge.object),
             "subject": self._terms[edge.subject],
             "relation": edge.relation,
             "object": self._terms[edge.object],
@@ -103,7 +104,16 @@ class _Builder:
     def _decided(self) -> Iterator[tuple[str, Row]]:
         agenda, decisions = self._agenda, self._agenda.decisions
         yield from ((item.node.key, item_row(agenda, item)) for item in agenda.items if decisions.on_term(item.node))
-        yield from ((_key_of(edge), edge_row(agenda, edge)) for edge in agenda.edges if decisions.on_edge(edge))
+        for edge in filter(decisions.on_edge, agenda.edges):
+            yield _key_of(edge.subject, edge.relation, edge.object), edge_row(agenda, edge)
+        folding = Folding()
+
+        def key(term: str) -> str:
+            """The key that the term would have in another graph, kept apart from those of this one."""
+            return folding.key(term) + "?" * term.count("?")
+
         for other in decisions.missing:
-            about = [other.term] if isinstance(other, TermDecision) else [other.subject, other.relation, other.object]
-            yield "~~" + "|".join(about), decided_row(other)
+            if isinstance(other, TermDecision):
+                yield key(other.term), decided_row(other)
+            else:
+                yield _key_of(key(other.subject), other.relation, key(other.object)), decided_row(other)

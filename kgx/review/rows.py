@@ -43,7 +43,10 @@ def item_row(agenda: Agenda, item: Item) -> Row:
     """kgx's proposal, and the earlier decision on it if there is one."""
     node = item.node
     options = [*map(agenda.concept, item.matches), *map(agenda.parent, item.parents)]
-    flags = {"Doubtful.": item.is_doubtful, "Possible new concept.": item.may_be_new}
+    flags = {
+        "No confident parent.": item.is_doubtful and item.kind == Kind.TERM,
+        "Possible new concept.": item.may_be_new,
+    }
     row = {
         "kind": item.kind or Kind.TERM,
         "target": str(options[0]) if options else "",

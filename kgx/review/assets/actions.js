@@ -19,7 +19,7 @@ const rejectingRow = (item) => ({ ...proposedRow(item), decision: "reject" });
 function recordShown(items, toRow, verb) {
   record(items.map((item) => [item.key, toRow(item)]));
   const left = sidebar.undecided().length;
-  const rest = left ? ` The other ${numbers.format(left)} need a choice of parent or match.` : "";
+  const rest = left ? ` The other ${numbers.format(left)} are doubtful, so decide them one by one.` : "";
   toast(`${verb} ${counted(items.length, "row")}.${rest} U undoes it.`);
 }
 
@@ -29,32 +29,41 @@ const actions = {
   clear: (item) => record([[item.key, undefined]], item),
 
   choose(node, { is, node: target }) {
-    if (is !== "same" && branchOf(node).has(homeOf(target))) return toast(`${nameOf(target)} is under this term already.`);
+    if (is !== "same" && branchOf(node).has(homeOf(target)))
+      return toast(`${nameOf(target)} is under this term already.`);
     const cell = referenceTo(target);
     const isProposed = node.kind !== "match" && cell === proposedRow(node).target;
     const changes = {
-      same: { kind: "match", target: cell, rename_to: "" },
+      same: { target: cell, rename_to: "" },
       child: isProposed ? { target: cell } : { new_parent: cell },
       synonym: { synonym_of: cell },
     };
-    amend(node, { new_parent: "", synonym_of: "", ...changes[is] });
+    amend(node, { kind: proposedRow(node).kind, new_parent: "", synonym_of: "", ...changes[is] });
   },
 
   chooseParent: (node) =>
     askForConcept(node, `Put ${nameOf(node)} under`, (target) => actions.choose(node, { is: "child", node: target })),
 
   makeSynonym: (node) =>
-    askForConcept(node, `Make ${nameOf(node)} a synonym of`, (target) => actions.choose(node, { is: "synonym", node: target })),
+    askForConcept(node, `Make ${nameOf(node)} a synonym of`, (target) =>
+      actions.choose(node, { is: "synonym", node: target }),
+    ),
 
   rename(node) {
-    if (placeOf(node).is === "same") return toast("A matched concept keeps its label. Choose a parent to add a new one.");
+    if (placeOf(node).is === "same")
+      return toast("A matched concept keeps its label. Choose a parent to add a new one.");
     askForLabel(node, (label) => amend(node, { rename_to: label === node.label ? "" : label }));
   },
 
-  /** In bulk, nothing is guessed: a doubtful match and a term with no place in the thesaurus stay undecided. */
+  /** What is doubtful stays undecided, unless the editor has set their own least confidence. */
   acceptShown() {
-    const needsChoice = (item) => item.isDoubtful || (item.kind === "term" && data.thesaurus && !item.parents.length);
-    recordShown(sidebar.undecided().filter((item) => !needsChoice(item)), proposedRow, "Accepted");
+    const needsChoice = (item) =>
+      item.isDoubtful && !(filters.confidence && confidenceInPlace(item) >= filters.confidence);
+    recordShown(
+      sidebar.undecided().filter((item) => !needsChoice(item)),
+      proposedRow,
+      "Accepted",
+    );
   },
 
   rejectShown: () => recordShown(sidebar.undecided(), rejectingRow, "Rejected"),
@@ -65,16 +74,18 @@ const actions = {
     if (!item) return;
     const wasListed = item === sidebar.item;
     actions[decision](item);
-    toast(`${decision === "accept" ? "Accepted" : "Rejected"} ${nameOf(item)}. U undoes it.`);
-    if (wasListed) actions.moveTo(sidebar.cursor + (sidebar.item === item));
-    else if (view.edge) actions.move(1);
+    const needs = obstaclesTo(item).map(nameOf).join(" and ");
+    const verb = decision === "accept" ? "Accepted" : "Rejected";
+    toast(`${verb} ${nameOf(item)}. ${needs ? `It needs ${needs} accepted too.` : "U undoes it."}`);
+    if (view.isAmongEdges) actions.move(1);
+    else if (wasListed) actions.moveTo(sidebar.cursor + (sidebar.item === item));
   },
 
   undo() {
     const step = store.undo();
     view.refresh();
     if (!step?.about) return;
-    if (isEdge(step.about) && edgesOf(view.node ?? step.about.subject).includes(step.about) && view.isAmongEdges) {
+    if (view.isAmongEdges && edgesOf(view.node).includes(step.about)) {
       view.edge = step.about;
       view.draw();
     } else actions.reveal(step.about);
@@ -82,6 +93,8 @@ const actions = {
   },
 
   move(steps) {
+    // The row on show may have left the list, and the next one is under the cursor already.
+    if (steps === 1 && view.hasLeftList && !view.isAmongEdges) return actions.moveTo(sidebar.cursor);
     if (!view.isAmongEdges) return actions.moveTo(sidebar.cursor + steps);
     const all = edgesOf(view.node);
     const index = Math.max(0, Math.min(all.length - 1, all.indexOf(view.edge) + steps));
@@ -111,6 +124,7 @@ const actions = {
 
   toggleEdges() {
     view.edge = view.edge || !view.node ? null : edgesOf(view.node)[0];
+    view.isAmongEdges = Boolean(view.edge);
     view.draw();
     view.scrollToEdge();
   },
@@ -150,7 +164,8 @@ const actions = {
     sidebar.cursor = 0;
     if (sidebar.tab === TREE_TAB && view.node) tree.reveal(view.node);
     sidebar.update();
-    const isHit = ({ item }) => [item, ...hierarchy.mentionsOf(item)].some((one) => one.kind !== "group" && filters.lists(one));
+    const isHit = ({ item }) =>
+      [item, ...hierarchy.mentionsOf(item)].some((one) => one.kind !== "group" && filters.lists(one));
     const kept = sidebar.rows.findIndex((row) => row.item === (view.edge ?? view.node) && isHit(row));
     actions.moveTo(kept >= 0 ? kept : sidebar.rows.findIndex(isHit));
   },

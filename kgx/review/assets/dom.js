@@ -4,7 +4,12 @@ const byId = (id) => document.getElementById(id);
 const percent = (confidence) => `${Math.round(confidence * 100)}%`;
 const numbers = new Intl.NumberFormat("en");
 const counted = (count, noun) => `${numbers.format(count)} ${noun}${count === 1 ? "" : "s"}`;
-const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[\s-]+/g, " ").toLowerCase();
+const searchable = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[\s-]+/g, " ")
+    .toLowerCase();
 
 /** Attributes named "on…" are listeners. Attributes and children that are null, undefined or false are left out. */
 function fill(element, attributes, children) {
@@ -30,6 +35,8 @@ function meter(confidence) {
 
 function toast(message) {
   byId("toast").textContent = message;
-  byId("toast").getAnimations().forEach((animation) => animation.cancel());
+  byId("toast")
+    .getAnimations()
+    .forEach((animation) => animation.cancel());
   byId("toast").animate({ opacity: [1, 1, 0], offset: [0, 0.9, 1] }, 4000);
 }

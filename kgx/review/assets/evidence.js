@@ -9,7 +9,12 @@ const linkTo = (node, style = "") =>
 function drawQuote([number, subject, object]) {
   const [text, place] = data.sentences[number];
   const letters = Array.from(text);
-  const spans = [[subject, "subject"], [object, "object"]].filter(([span]) => span).sort(([a], [b]) => a[0] - b[0]);
+  const spans = [
+    [subject, "subject"],
+    [object, "object"],
+  ]
+    .filter(([span]) => span)
+    .sort(([a], [b]) => a[0] - b[0]);
   const parts = [];
   let done = 0;
   for (const [[start, end], role] of spans) {
@@ -25,8 +30,12 @@ function drawQuote([number, subject, object]) {
 function drawOwnQuote(node) {
   const [number] = node.quote;
   const [text] = data.sentences[number];
-  const stems = (label) => label.match(/[\p{L}\p{N}]+/gu)?.map((word) => word.replace(/(?<=...)(y|us|um|is|on|fe?|a)$/, ""));
-  const patterns = [node.label, ...node.labels].map(stems).filter(Boolean).map((words) => words.join("\\p{L}{0,3}[^\\p{L}]*"));
+  const stems = (label) =>
+    label.match(/[\p{L}\p{N}]+/gu)?.map((word) => word.replace(/(?<=...)(y|us|um|is|on|fe?|a)$/, ""));
+  const patterns = [node.label, ...node.labels]
+    .map(stems)
+    .filter(Boolean)
+    .map((words) => words.join("\\p{L}{0,3}[^\\p{L}]*"));
   const found = text.match(new RegExp(`(?<!\\p{L})(${patterns.join("|")})\\p{L}{0,3}(?!\\p{L})`, "iu"));
   if (!found) return drawQuote([number]);
   const start = Array.from(text.slice(0, found.index)).length;
@@ -49,15 +58,29 @@ function drawObstacles(item) {
     html(
       "p",
       { class: "note" },
-      html("span", {}, linkTo(node), ` is ${statusOf(node) === "reject" ? "rejected" : "not accepted yet"}, ${effect}.`),
+      html(
+        "span",
+        {},
+        linkTo(node),
+        ` is ${statusOf(node) === "reject" ? "rejected" : "not accepted yet"}, ${effect}.`,
+      ),
       html("button", { onclick: () => actions.accept(node) }, "Accept it"),
     ),
   );
 }
 
 function drawEdge(edge) {
-  const facts = [edge.count > 0 && `stated ${edge.count === 1 ? "once" : counted(edge.count, "time")}`, ...(edge.notes ?? [])];
-  const claim = [linkTo(edge.subject, "subject"), " ", html("i", {}, relationName(edge.relation)), " ", linkTo(edge.object, "object")];
+  const facts = [
+    edge.count > 0 && `stated ${edge.count === 1 ? "once" : counted(edge.count, "time")}`,
+    ...(edge.notes ?? []),
+  ];
+  const claim = [
+    linkTo(edge.subject, "subject"),
+    " ",
+    html("i", {}, relationName(edge.relation)),
+    " ",
+    linkTo(edge.object, "object"),
+  ];
   return html(
     "article",
     { class: `edge is-${statusOf(edge)}`, "aria-current": edge === view.edge && "true" },
@@ -70,13 +93,15 @@ function drawEdge(edge) {
 
 function drawEdges(node) {
   const all = edgesOf(node);
-  const shown = all.slice(0, view.edgeLimit);
-  if (view.edge && !shown.includes(view.edge)) shown.unshift(view.edge);
+  let shown = all.slice(0, view.edgeLimit);
+  // An edge from the list comes first, so that its buttons stay in one place from row to row.
+  if (view.isOnListedEdge || (view.edge && !shown.includes(view.edge))) shown = [...new Set([view.edge, ...shown])];
   const isFiltered = filters.relation || filters.confidence;
   return [
     html("h2", {}, "Edges ", html("span", {}, numbers.format(all.length)), all.length > 0 && html("kbd", {}, "E")),
     shown.map(drawEdge),
-    !shown.length && html("p", { class: "quiet" }, isFiltered ? "None that pass the filters." : "The text states none."),
+    !shown.length &&
+      html("p", { class: "quiet" }, isFiltered ? "None that pass the filters." : "The text states none."),
     all.length > view.edgeLimit && html("button", { onclick: () => actions.showMoreEdges() }, "Show more"),
   ];
 }

@@ -22,7 +22,7 @@ for (const edge of edges) {
 
 const isEdge = (item) => item.kind === "edge";
 const ofKind = (kind) => nodes.filter((node) => node.kind === kind);
-const relationName = (relation) => relation.replaceAll("_", " ");
+const relationName = (relation) => (relation === "broader" ? "has broader" : relation.replaceAll("_", " "));
 
 /** A node as a cell of the decisions file names it, and back. */
 const referenceTo = (node) => (node.iri ? `${node.label} <${node.iri}>` : node.label);

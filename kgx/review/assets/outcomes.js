@@ -12,7 +12,12 @@ function proposedRow(item) {
   }
   const isMatch = item.kind === "match";
   const target = (isMatch ? item.matches : item.parents)[0]?.node;
-  return { decision: "accept", kind: isMatch ? "match" : "term", term: item.label, target: target ? referenceTo(target) : "" };
+  return {
+    decision: "accept",
+    kind: isMatch ? "match" : "term",
+    term: item.label,
+    target: target ? referenceTo(target) : "",
+  };
 }
 
 /** `is` says what a node is to its `target`: a "child", a "synonym" or the "same". `cell` names an unknown target. */
@@ -24,8 +29,10 @@ function placeOf(node) {
   }
   const cell = row.synonym_of || row.new_parent || row.target || "";
   if (row.synonym_of) return { is: "synonym", target: referredBy(cell), cell };
-  if (node.kind === "match" && !row.new_parent && !(row.kind === "term" && row.decision === "accept")) {
-    return { is: "same", target: referredBy(cell) ?? node.matches[0].node };
+  // A term that was accepted as new, and that the thesaurus has gained since, is merged as a match.
+  const isMatch = row.kind === "match" ? !row.new_parent : !node.isDoubtful;
+  if (node.kind === "match" && isMatch) {
+    return { is: "same", target: (row.kind === "match" && referredBy(cell)) || node.matches[0].node };
   }
   return { is: "child", target: referredBy(cell), cell };
 }
@@ -55,7 +62,9 @@ function obstaclesTo(item) {
   if (statusOf(item) !== "accept") return [];
   if (!isEdge(item)) return [parentOf(item)].filter((parent) => parent && !isMerged(parent));
   const needsAccepting = (node) => node.kind === "term" || node.isDoubtful;
-  return [item.subject, item.object].filter((end) => !isMerged(end) && (needsAccepting(end) || statusOf(end) === "reject"));
+  return [item.subject, item.object].filter(
+    (end) => !isMerged(end) && (needsAccepting(end) || statusOf(end) === "reject"),
+  );
 }
 
 /** A few words for a list row. */
@@ -63,8 +72,8 @@ function placeInWords(node) {
   if (node.kind === "entity" && !rowOf(node)) return "not a concept";
   const { is, target, cell } = placeOf(node);
   const name = target ? labelOf(homeOf(target)) : cell;
-  if (name) return `${{ child: "under", synonym: "synonym of", same: "matches" }[is]} ${name}`;
-  return "no parent";
+  const child = node.isDoubtful && !rowOf(node) ? "perhaps under" : "under";
+  return name ? `${{ child, synonym: "synonym of", same: "matches" }[is]} ${name}` : "no parent";
 }
 
 /** Each node's children and matched terms. Worked out again only after a decision. */

@@ -16,8 +16,19 @@ function ask({ title, value = "", placeholder = "", respond, done }) {
   const drawChoice = (node, index) =>
     html(
       "div",
-      { id: `choice-${index}`, class: "choice", role: "option", "aria-selected": String(index === cursor), onclick: () => finish(node) },
-      html("span", { class: "lines" }, html("b", { class: "clip" }, labelOf(node)), html("small", { class: "clip" }, pathOf(node))),
+      {
+        id: `choice-${index}`,
+        class: "choice",
+        role: "option",
+        "aria-selected": String(index === cursor),
+        onclick: () => finish(node),
+      },
+      html(
+        "span",
+        { class: "lines" },
+        html("b", { class: "clip" }, labelOf(node)),
+        html("small", { class: "clip" }, pathOf(node)),
+      ),
       node.kind === "term" && data.thesaurus && html("span", { class: "tag term" }, "new"),
     );
   const draw = () => {
@@ -65,12 +76,18 @@ function askForConcept(node, title, done) {
     const query = searchable(text).trim();
     if (!query) {
       const proposed = new Set([...node.matches, ...node.parents].map((proposal) => homeOf(proposal.node)));
-      return { choices: [...proposed].filter((other) => allowed.includes(other)), hint: "Type to search all concepts." };
+      return {
+        choices: [...proposed].filter((other) => allowed.includes(other)),
+        hint: "Type to search all concepts.",
+      };
     }
     const words = query.split(" ");
     const rank = (other) => (searchText(other).startsWith(query) ? 0 : 1000) + labelOf(other).length;
     const found = allowed.filter((other) => hasWords(other, words)).map((other) => [rank(other), other]);
-    const choices = found.sort(([a], [b]) => a - b).slice(0, CHOICES_SHOWN).map(([, other]) => other);
+    const choices = found
+      .sort(([a], [b]) => a - b)
+      .slice(0, CHOICES_SHOWN)
+      .map(([, other]) => other);
     return { choices, hint: `${counted(found.length, "concept")} found.` };
   };
   ask({ title, placeholder: "Search concepts", respond, done });

@@ -24,38 +24,49 @@ function statusMark(item) {
 }
 
 function flagOf(node) {
-  if (node.isDoubtful) return html("span", { class: "tag warning" }, "doubtful");
+  if (node.isDoubtful && node.kind === "match") return html("span", { class: "tag warning" }, "doubtful");
   if (node.mayBeNew) return html("span", { class: "tag term" }, "possible new concept");
   return node.note && html("span", { class: "tag warning", title: node.note }, "check");
 }
 
 function twoLines(item, first, second, figure) {
-  const lines = html("span", { class: "lines" }, html("b", { class: "clip" }, first), html("small", { class: "clip" }, second));
+  const lines = html(
+    "span",
+    { class: "lines" },
+    html("b", { class: "clip" }, first),
+    html("small", { class: "clip" }, second),
+  );
   return [statusMark(item), lines, figure];
 }
 
 function termRow({ item }) {
   const frequency = html("small", { title: counted(item.frequency, "mention") }, `${numbers.format(item.frequency)}×`);
   const confidence = item.kind === "term" && !rowOf(item) && item.parents[0]?.confidence;
-  const place = [placeInWords(item), confidence > 0 && ` · ${percent(confidence)}`];
-  return twoLines(item, labelOf(item), place, [flagOf(item), frequency]);
+  const place = [flagOf(item), placeInWords(item), confidence > 0 && ` · ${percent(confidence)}`];
+  return twoLines(item, labelOf(item), place, frequency);
 }
 
 function edgeRow({ item }) {
   const rest = [html("i", {}, relationName(item.relation)), " ", labelOf(item.object)];
-  return twoLines(item, labelOf(item.subject), rest, item.confidence != null && html("small", {}, percent(item.confidence)));
+  return twoLines(
+    item,
+    labelOf(item.subject),
+    rest,
+    item.confidence != null && html("small", {}, percent(item.confidence)),
+  );
 }
 
 function treeRow({ item, depth, isBranch, isOpen, newTerms }) {
   const onclick = () => isBranch && actions.setOpen(item, !isOpen);
   const twisty = html("span", { class: isBranch ? "twisty branch" : "twisty", onclick });
   twisty.style.marginLeft = `${Math.min(depth, DEEPEST_INDENT) * 14}px`;
-  const isFound = hierarchy.mentionsOf(item).length > 0;
+  const isPlain = item.kind === "term" && !data.thesaurus;
+  const style = hierarchy.mentionsOf(item).length ? "found" : item.kind;
   return [
     twisty,
-    item.key && statusMark(item),
-    html("span", { class: `clip name ${item.kind}${isFound ? " found" : ""}` }, labelOf(item)),
+    html("span", { class: isPlain ? "clip name" : `clip name ${style}` }, labelOf(item)),
     newTerms > 0 && html("small", { title: `${counted(newTerms, "term")} below` }, `+${numbers.format(newTerms)}`),
+    rowOf(item) && statusMark(item),
   ];
 }
 
@@ -75,9 +86,9 @@ const sidebar = {
     this.cursor = Math.max(0, index >= 0 ? index : Math.min(this.cursor, this.rows.length - 1));
     byId("rows").style.height = `${this.rows.length * this.tab.rowHeight}px`;
     byId("list").setAttribute("role", this.tab === TREE_TAB ? "tree" : "listbox");
-    byId("shown").textContent = this.tab.items
-      ? `${numbers.format(this.rows.length)} of ${numbers.format(this.tab.items.length)}`
-      : counted(this.rows.length, "row");
+    byId("bulk").hidden = this.tab === TREE_TAB;
+    byId("legend").hidden = this.tab !== TREE_TAB || !data.thesaurus;
+    byId("shown").textContent = `${numbers.format(this.rows.length)} shown`;
     byId("accept-shown").disabled = byId("reject-shown").disabled = !this.undecided().length;
     TABS.forEach((tab, number) => byId("tabs").children[number].setAttribute("aria-selected", tab === this.tab));
   },
@@ -99,7 +110,11 @@ const sidebar = {
     const { rowHeight } = this.tab;
     const first = Math.max(0, Math.floor(list.scrollTop / rowHeight) - 5);
     const inSight = this.rows.slice(first, first + Math.ceil(list.clientHeight / rowHeight) + 10);
-    const empty = html("p", { class: "empty" }, filters.isActive ? "Nothing here passes the search and filters." : "Nothing here.");
+    const empty = html(
+      "p",
+      { class: "empty" },
+      filters.isActive ? "Nothing here passes the search and filters." : "Nothing here.",
+    );
     byId("rows").replaceChildren(...(inSight.length ? inSight.map((row, n) => this.drawRow(row, first + n)) : [empty]));
     list.setAttribute("aria-activedescendant", `row-${this.cursor}`);
   },

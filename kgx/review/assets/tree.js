@@ -12,7 +12,7 @@ const tree = {
   entries() {
     if (this.cached?.hierarchy === hierarchy.get()) return this.cached.entries;
     const groupOf = (node) => {
-      if (isMerged(node) || node.kind === "term" && !data.thesaurus) return null;
+      if (isMerged(node) || (node.kind === "term" && !data.thesaurus)) return null;
       return node.kind === "entity" ? ENTITIES : UNPLACED;
     };
     const tops = (group) => hierarchy.childrenOf(null).filter((node) => groupOf(node) === group);
@@ -20,12 +20,13 @@ const tree = {
     const entries = [];
     const seen = new Set();
     const walk = (root) => {
-      for (const stack = [{ item: root, depth: 0 }]; stack.length; ) {
+      for (const stack = [{ item: root, depth: 0 }]; stack.length;) {
         const entry = stack.pop();
         if (seen.has(entry.item)) continue;
         seen.add(entry.item);
         entries.push(entry);
-        for (const item of childrenOf(entry.item).toReversed()) stack.push({ item, depth: entry.depth + 1, above: entry });
+        for (const item of childrenOf(entry.item).toReversed())
+          stack.push({ item, depth: entry.depth + 1, above: entry });
       }
     };
     tops(null).forEach(walk);
@@ -43,7 +44,8 @@ const tree = {
   rows() {
     let entries = this.entries();
     if (filters.isActive) {
-      const passes = (item) => item.kind !== "group" && [item, ...hierarchy.mentionsOf(item)].some((node) => filters.lists(node));
+      const passes = (item) =>
+        item.kind !== "group" && [item, ...hierarchy.mentionsOf(item)].some((node) => filters.lists(node));
       const kept = new Set();
       for (let entry of entries.filter(({ item }) => passes(item))) {
         for (; entry && !kept.has(entry); entry = entry.above) kept.add(entry);

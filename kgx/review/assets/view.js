@@ -4,15 +4,18 @@ const view = {
   node: null,
   edge: null,
   edgeLimit: EDGES_AT_ONCE,
+  /** True while the arrow keys walk the node's edges, not the list. */
+  isAmongEdges: false,
+  /** True when a decision has taken the row on show out of a filtered list. */
+  hasLeftList: false,
 
   /** What the accept and reject keys act on. */
   get target() {
     return this.edge ?? (this.node?.key ? this.node : null);
   },
 
-  /** True while the arrow keys walk the node's edges, not the list. */
-  get isAmongEdges() {
-    return Boolean(this.edge) && this.edge !== sidebar.item;
+  get isOnListedEdge() {
+    return Boolean(this.edge) && !this.isAmongEdges;
   },
 
   show(item) {
@@ -23,6 +26,7 @@ const view = {
     }
     this.node = node?.kind === "group" ? null : node;
     this.edge = item && isEdge(item) ? item : null;
+    this.isAmongEdges = this.hasLeftList = false;
     sidebar.scrollToCursor();
     this.draw();
     this.scrollToEdge();
@@ -42,11 +46,14 @@ const view = {
   /** After any change to the decisions. */
   refresh() {
     hierarchy.cached = null;
+    const listed = sidebar.item;
     sidebar.update();
+    this.hasLeftList ||= sidebar.item !== listed;
     const items = TABS.flatMap((tab) => tab.items ?? []);
     const count = (status) => items.reduce((sum, item) => sum + (statusOf(item) === status), 0);
     const [accepted, rejected] = [count("accept"), count("reject")];
-    byId("progress-text").textContent = `${numbers.format(accepted + rejected)} of ${numbers.format(items.length)} decided`;
+    byId("progress-text").textContent =
+      `${numbers.format(accepted + rejected)} of ${numbers.format(items.length)} decided`;
     byId("progress-accepted").style.width = percent(accepted / items.length);
     byId("progress-rejected").style.width = percent(rejected / items.length);
     byId("undo").disabled = !store.history.length;
