@@ -74,7 +74,7 @@ class TermDecision:
     place: str = field(default="", compare=False)
 
     @property
-    def outcome(self) -> object:
+    def outcome(self) -> tuple[Verdict, Reference | None, str | None]:
         return self.verdict, self.concept, self.label
 
 
@@ -87,7 +87,7 @@ class EdgeDecision:
     place: str = field(default="", compare=False)
 
     @property
-    def outcome(self) -> object:
+    def outcome(self) -> bool:
         return self.accepted
 
 
@@ -179,12 +179,13 @@ def read_decisions(file: str | Path | Source) -> list[Decision]:
 
 
 def holds_decisions(path: Path) -> bool:
-    """Whether anyone has written a decision in this file, be it valid or not."""
+    """Whether this is a decisions file that someone has written in, if only to break it."""
+    rows = None
     try:
         rows = read_table(find_sources([path])[0], required=_REQUIRED)
         return any(row.get(name) for _, row in rows for name in ("decision", *_EDITS))
     except InputError:
-        return False
+        return rows is not None
 
 
 def _decision(row: dict[str, str], place: str) -> Decision | None:

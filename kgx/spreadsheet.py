@@ -63,15 +63,17 @@ def read_table(source: Source, *, required: Collection[str]) -> Iterator[tuple[i
     names = [plain_name(cell) for cell in header.cells]
     if repeated := next((name for name in names if name and names.count(name) > 1), None):
         raise InputError(f'{source.shown_name} has two columns named "{repeated}": rename or delete one.')
-    for line, cells in _split(source, text, separator):
-        if line <= header.line or cells == header.cells:
-            continue
-        if any(cells[len(names) :]):
+
+    def by_column(row: Row) -> dict[str, str]:
+        if any(row.cells[len(names) :]):
             raise InputError(
-                f"{source.shown_name}, line {line}: the row has more cells than the header; "
+                f"{source.shown_name}, line {row.line}: the row has more cells than the header; "
                 f"put quotes around a cell that holds {separator!r}."
             )
-        yield line, dict(zip(names, map(from_text, cells), strict=False))
+        return dict(zip(names, map(from_text, row.cells), strict=False))
+
+    rows = _split(source, text, separator)
+    return ((row.line, by_column(row)) for row in rows if row.line > header.line and row.cells != header.cells)
 
 
 def _read_text(source: Source) -> str:

@@ -5,7 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgx.decisions import COLUMNS, Decisions, EdgeDecision, Reference, TermDecision, Verdict, read_decisions
+from kgx.decisions import (
+    COLUMNS,
+    Decisions,
+    EdgeDecision,
+    Reference,
+    TermDecision,
+    Verdict,
+    holds_decisions,
+    read_decisions,
+)
 from kgx.errors import InputError
 from kgx.folding import Folding, tidy
 from kgx.graph import Edge, Node
@@ -124,6 +133,20 @@ def test_another_kind_of_file_is_refused(name, content, message, tmp_path):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_decisions(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("content", "is_work"),
+    [
+        ("a,b\n1,2", False),
+        ("decision,term\n,tea", False),
+        ("decision,term\nhm,tea", True),
+        ('decision,term\n,"t', True),
+    ],
+)
+def test_a_sheet_that_someone_wrote_in_counts_as_their_work(content, is_work, tmp_path):
+    (tmp_path / "d.csv").write_text(content)
+    assert holds_decisions(tmp_path / "d.csv") == is_work
 
 
 @pytest.mark.parametrize("typed", ["shade tree", "Shade Trees", "shade-trees", "SHADE TREES"])

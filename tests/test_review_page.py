@@ -215,17 +215,30 @@ def test_accept_all_takes_only_the_undecided_rows_shown_and_undoes_as_one(page, 
     assert page.text_content("#progress-text") == "1 of 13 decided"
 
 
+def test_accept_all_leaves_a_doubtful_match_to_the_editor(page, sample, tmp_path):
+    extraction = read_extraction(sample / "graph.ttl")
+    nodes = extraction.graph.nodes
+    nodes["frost"] = replace(nodes["frost"], note="It may have two meanings.")
+    agenda = make_agenda(extraction, read_thesaurus(sample / "thesaurus.ttl"))
+    page.goto(save_page(agenda, tmp_path / "review.html").as_uri())
+    open_tab(page, "Matches")
+    page.click("#accept-shown")
+    assert texts(page, ".row.is-undecided :is(b, .tag)") == ["frost", "doubtful"]
+    go_to(page, "frost")
+    assert "It may have two meanings." in page.text_content(".note")
+
+
 def test_the_tree_is_searched_folded_and_follows_decisions(page):
     open_tab(page, "Tree")
     assert page.text_content(".row[aria-selected=true] .name") == "apple scab"
     answer(page, "/", "scab")
-    assert texts(page, ".name") == ["plant diseases", "fungal diseases", "apple scab"]
+    assert texts(page, ".row .name") == ["plant diseases", "fungal diseases", "apple scab"]
     answer(page, "p", "weather")
-    assert texts(page, ".name") == ["weather", "apple scab"]
+    assert texts(page, ".row .name") == ["weather", "apple scab"]
     press(page, "ArrowLeft", "ArrowLeft")
-    assert texts(page, ".name") == ["weather"]
+    assert texts(page, ".row .name") == ["weather"]
     page.click(".branch")
-    assert texts(page, ".name") == ["weather", "apple scab"]
+    assert texts(page, ".row .name") == ["weather", "apple scab"]
 
 
 def test_a_term_cannot_go_under_its_own_child(page, sample):
