@@ -44,8 +44,8 @@ class Ancestry:
         self._first = dict(_walk((group[0] for group in groups), below, set()))
         self._number = {group: number for number, group in enumerate(self._first)}
         self._lowest: dict[str, int] = {}
-        for group, first in self._first.items():
-            self._lowest[group] = min([first, *(self._lowest[child] for child in below[group])])
+        for name, first in self._first.items():
+            self._lowest[name] = min([first, *(self._lowest[child] for child in below[name])])
 
     def share_cycle(self, first: str, second: str) -> bool:
         return (group := self._group.get(first)) in self._cyclic and group == self._group.get(second)

@@ -1,6 +1,7 @@
 """Keeps text that is plainly not English away from a model that knows only English."""
 
 import re
+import unicodedata
 
 import pycld2
 
@@ -18,8 +19,12 @@ class LanguageFilter:
         self._english, self._foreign = set(rules.function_words), set(rules.foreign_words)
         self._was_english = True
 
+    def start_document(self, *, likely_english: bool) -> None:
+        """One row of a table says nothing about the next."""
+        self._was_english = likely_english
+
     def is_english(self, sentence: str) -> bool:
-        words = _WORD.findall(sentence)
+        words = _WORD.findall(unicodedata.normalize("NFC", sentence))
         distinct = {word.lower() for word in words}
         english, foreign = len(distinct & self._english), len(distinct & self._foreign)
         if foreign >= 2 and foreign > 2 * english:

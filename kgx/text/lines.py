@@ -48,6 +48,8 @@ def plain_lines(source: Source, text: TextIO) -> Iterator[Line]:
 def paragraph_lines(source: Source, parse: Callable[[], list[Paragraph]]) -> Iterator[Line]:
     """The text of a laid-out document: its paragraphs, with a blank line after each. It is parsed on demand."""
     paragraphs, start = parse(), 0
+    if source.size and not paragraphs:
+        source.omission = "everything, as none of it is prose"
     for number, paragraph in enumerate(paragraphs, 1):
         source.bytes_done = (source.size or 0) * number // len(paragraphs)
         for location, text in *paragraph, (paragraph[-1].location, "\n"), (paragraph[-1].location, "\n"):

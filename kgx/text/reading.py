@@ -59,8 +59,11 @@ class CorpusReader:
 
     def _english_sentences(self, source: Source) -> Iterator[Sentence]:
         language = LanguageFilter(self._rules)
-        english = foreign = 0
+        english, foreign, document = 0, 0, None
         for sentence in self._splitter.split(source.name, read_lines(source, self._text_field)):
+            if sentence.document != document:
+                document = sentence.document
+                language.start_document(likely_english=foreign <= english + 1)
             if language.is_english(sentence.text):
                 english += 1
                 yield sentence

@@ -1,18 +1,19 @@
 """Lines into sentences. Hard-wrapped prose is joined; a heading or list item stays apart."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from kgx.rulebook import Rulebook
 from kgx.text.lines import Line
+from kgx.text.wrapping import LIST_MARKER, UNWRAPPED, Wrapping
 
 MAX_SENTENCE = 800
-_WRAP_WIDTHS = range(36, 136)
-_STOP = re.compile(r"""[.!?…]+["'”’)\]]*(?:\[\d+\])*(?=\s)""")
-_LAST_WORD = re.compile(r"[\w.]{0,24}\Z")
-_NEXT_WORD = re.compile(r"""\s*["'“‘(\[]*(\w+|\S)?""")
-_LIST_MARKER = re.compile(r"\s*(?:[-*+•◦▪‣–—]|#{1,6}|\(?\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{1,4})\))\s+")
+_STOP = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*(?:\[\d+\])*(?=\s)""")
+_LAST_WORD = re.compile(r"[\w.\u0300-\u036f]{0,24}\Z")
+_NEXT_WORD = re.compile(r"""\s*["'“‘(\[]*(\w[\w\u0300-\u036f]*|\S)?""")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -37,43 +38,24 @@ class SentenceSplitter:
     def split(self, source: str, lines: Iterable[Line]) -> Iterator[Sentence]:
         """Each sentence comes out as soon as its end is certain, and at most a sentence and a line are held."""
         held: list[Line] = []
-        previous = None
-        for line in lines:
-            new_line = previous is None or previous.text.endswith(("\n", "\r")) or previous.document != line.document
-            if previous and new_line and not self._runs_on(previous, line):
-                yield from self._take(source, held, final=True)
-            previous = line
-            if new_line and not held and (marker := _LIST_MARKER.match(line.text)):
-                line = _from_offset(line, line.start + marker.end())
-            if held or line.text.strip():
-                held.append(line)
-                yield from self._take(source, held, final=False)
-        yield from self._take(source, held, final=True)
-
-    def _runs_on(self, above: Line, below: Line) -> bool:
-        """Whether the break between two lines is only a wrap."""
-        upper, lower = above.text.strip(), below.text.strip()
-        if not upper or not lower or above.document != below.document or above.start + len(above.text) != below.start:
-            return False
-        words, next_word = upper.split(), lower.split(maxsplit=1)[0]
-        unfinished = words[-1] in self._function_words or upper.endswith((",", "-"))
-        marker = _LIST_MARKER.match(below.text)
-        if upper.startswith("#") or (marker and not (unfinished and next_word[0] in "(–—")):
-            return False
-        if unfinished:
-            return True
-        width = len(upper) + 1 + len(next_word)
-        if width < _WRAP_WIDTHS.start or len(upper) >= _WRAP_WIDTHS.stop:
-            return not lower[0].isupper() and next_word in self._function_words
-        if not lower[0].isupper():
-            return True
-        is_title = not any(word.islower() and word not in self._function_words for word in words)
-        return width > len(lower) and width >= 55 and (not is_title or upper.endswith("."))
+        for _, document in groupby(lines, lambda line: line.document):
+            wrapping, above = Wrapping(self._function_words), "\n"
+            for line in document:
+                is_new_line = above.endswith("\n") or (above.endswith("\r") and line.text != "\n")
+                if is_new_line and not wrapping.runs_on(above, line.text):
+                    yield from self._take(source, held, final=True)
+                above = (line.text if is_new_line else above + line.text)[-4 * UNWRAPPED :]
+                marker = LIST_MARKER.match(line.text) if is_new_line and not held else None
+                if held or line.text.strip():
+                    held.append(_from_offset(line, line.start + marker.end()) if marker else line)
+                    yield from self._take(source, held, final=False)
+            yield from self._take(source, held, final=True)
 
     def _ends_sentence(self, text: str, stop: re.Match[str]) -> bool:
         before = _LAST_WORD.search(text, max(0, stop.start() - 24), stop.start())
         after = _NEXT_WORD.match(text, stop.end())
-        word, following = before[0].lower() if before else "", (after[1] if after else "") or ""
+        word = unicodedata.normalize("NFC", before[0].lower() if before else "")
+        following = unicodedata.normalize("NFC", (after[1] if after else "") or "")
         if stop[0][0] != "." or stop[0].startswith(".."):
             return bool(following) and not following[0].islower()
         if word in self._titles:
@@ -99,8 +81,11 @@ class SentenceSplitter:
                     line = next(line for line in reversed(held) if line.start <= offset)
                     yield Sentence(source, line.document, line.location, offset, part.rstrip())
                 start = cut
-        rest = [_from_offset(line, origin + start) for line in held if line.start + len(line.text) > origin + start]
-        held[:] = rest if text[start:].strip() else []
+        if not text[start:].strip():
+            held.clear()
+        elif start:
+            rest = origin + start
+            held[:] = [_from_offset(line, rest) for line in held if line.start + len(line.text) > rest]
 
 
 def _from_offset(line: Line, offset: int) -> Line:

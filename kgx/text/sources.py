@@ -71,7 +71,7 @@ class Source:
                 stored = cast("io.BufferedReader", file)
                 unpack = next((unpack for magic, unpack in _UNPACKERS.items() if re.match(magic, stored.peek())), None)
                 unpacked = unpack(stored) if unpack else stored
-                stream = io.BufferedReader(unpacked, _SAMPLE_BYTES) if unpack else stored
+                stream = cast("io.BufferedReader", io.BufferedReader(unpacked, _SAMPLE_BYTES)) if unpack else stored
                 self._layers = stored, unpacked, stream
                 yield stream
         except UnicodeError as error:

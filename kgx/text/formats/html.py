@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, cast
 
 from kgx.errors import InputError
 from kgx.text.formats.limits import MAX_MARKUP_MB, read_whole
@@ -32,7 +32,7 @@ _FURNITURE = re.compile(
     re.IGNORECASE,
 )
 _INVISIBLE = re.compile(r"display:\s*none|visibility:\s*hidden")
-_NOTE_MARK = re.compile(r"\[[^\]]{1,24}\]|[\d\s,–*†‡↑↩\ufe0e-]+")
+_NOTE_MARK = re.compile(r"\[[^\]]{1,24}\]|[\d\s,–*†‡#¶↑↩\ufe0e-]+")
 _SPACES = re.compile(r"[ \t\f]+")
 _MENU_SHARE = 0.8
 
@@ -58,16 +58,15 @@ class _Page:
     """Tells a page's content from what surrounds it."""
 
     def __init__(self, root: "Element") -> None:
-        self._main = set(root.iterfind(".//main")) | set(root.iterfind(".//*[@role='main']"))
-        self._around_main = {ancestor for main in self._main for ancestor in main.iterancestors()}
+        marked = chain(root.iterfind(".//main"), root.iterfind(".//*[@role='main']"))
+        self.main = {element for element in marked if _text_of(element).strip()} or {root}
+        self._around_main = {ancestor for main in self.main for ancestor in main.iterancestors()}
         self._prose = sum(len(_text_of(paragraph)) for paragraph in root.iter("p"))
         self._length = len(_text_of(root))
 
     def leaves_out(self, element: "Element") -> bool:
-        if element in self._main or element in self._around_main or element.tag in ("html", "body"):
+        if element in self.main or element in self._around_main or element.tag == "body":
             return False
-        if element.getparent() in self._around_main and element.getparent() not in self._main:
-            return True
         if element.tag in ("header", "aside") and next(element.iterancestors("article", "main"), None) is None:
             return True
         return bool(
@@ -138,22 +137,25 @@ def _events(root: "Element") -> Iterator[tuple[str, "Element", str, bool]]:
     """Each start, end and comment in order: its element, the text that follows, and whether that text is content."""
     from lxml import etree
 
-    page, left_out = _Page(root), None
+    page, left_out, open_mains = _Page(root), None, 0
     for event, element in etree.iterwalk(root, events=("start", "end", "comment", "pi")):
+        if element in page.main:
+            open_mains += 1 if event == "start" else -1
         if event == "start" and left_out is None and page.leaves_out(element):
             left_out = element
         elif event == "end" and element is left_out:
             left_out = None
         elif event in ("comment", "pi"):
             yield event, element, element.text or "", False
-        yield event, element, (element.text if event == "start" else element.tail) or "", left_out is None
+        text = element.text if event == "start" else element.tail
+        yield event, element, text or "", open_mains > 0 and left_out is None
 
 
 def paragraphs_of(source: Source, markup: str, *, is_converted: bool = False) -> list[Paragraph]:
     collector, links = _Collector(), 0
     for event, element, text, is_content in chain.from_iterable(map(_events, _parse(source, markup))):
         if event == "start" and not is_converted:
-            collector.line = max(collector.line, element.sourceline or 0)
+            collector.line = max(collector.line, cast("int", element.sourceline) or 0)
         elif event == "start" and (line := element.get(LINE_ATTRIBUTE, "")).isdecimal():
             collector.line = int(line)
         if element.tag == "a" and element.get("href") is not None:

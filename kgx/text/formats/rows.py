@@ -54,6 +54,14 @@ def _find_header(sample: Sequence[str], field: str) -> _Header | None:
     return min(headers, key=lambda header: (header.row, -len(header.names)), default=None)
 
 
+def _likely_names(sample: Sequence[str]) -> list[str]:
+    """The first row that splits into several cells, or else the first row."""
+    rows = (
+        (sum(map(bool, cells)) < 2, number, -len(cells), cells) for _, number, cells in _sampled_rows(sample) if cells
+    )
+    return min(rows, default=(True, 0, 0, []))[-1]
+
+
 def _no_such_field(source: Source, field: str | None, names: Iterable[str]) -> InputError:
     problem = f'has no field "{field}" with text' if field else "is a table"
     known = ", ".join(" ".join(name.split())[:40] for name in islice(filter(None, names), 20))
@@ -88,22 +96,14 @@ def _table_values(source: Source, text: TextIO, field: str | None) -> Iterator[t
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
     sample = list(islice(text, _ROWS_SAMPLED))
     if not (header := _find_header(sample, field) if field else None):
-        rows = (cells for _, _, cells in _sampled_rows(sample[:5]))
-        raise _no_such_field(source, field, max(rows, key=lambda cells: sum(map(_is_name, cells)), default=[]))
+        raise _no_such_field(source, field, _likely_names(sample))
     lines, separator = chain(sample, text), header.separator
     if _is_quoted(sample, separator):
-        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=_is_padded(sample, header))
+        is_padded = f"{separator} " in sample[header.row - 1]
+        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=is_padded)
     else:
         reader = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE)
     return _table_cells(source, reader, header)
-
-
-def _is_name(cell: str) -> bool:
-    return 0 < len(cell.split()) <= 3
-
-
-def _is_padded(sample: Sequence[str], header: _Header) -> bool:
-    return any(f"{header.separator} " in line for line in sample[header.row - 1 : header.row])
 
 
 def _json_records(source: Source, text: TextIO) -> Iterator[tuple[int, dict[str, object]]]:
