@@ -110,11 +110,8 @@ const sidebar = {
     const { rowHeight } = this.tab;
     const first = Math.max(0, Math.floor(list.scrollTop / rowHeight) - 5);
     const inSight = this.rows.slice(first, first + Math.ceil(list.clientHeight / rowHeight) + 10);
-    const empty = html(
-      "p",
-      { class: "empty" },
-      filters.isActive ? "Nothing here passes the search and filters." : "Nothing here.",
-    );
+    const hint = filters.words.length && this.tab !== TREE_TAB ? " The tree has every concept." : "";
+    const empty = html("p", { class: "empty" }, filters.isActive ? `Nothing found.${hint}` : "Nothing here.");
     byId("rows").replaceChildren(...(inSight.length ? inSight.map((row, n) => this.drawRow(row, first + n)) : [empty]));
     list.setAttribute("aria-activedescendant", `row-${this.cursor}`);
   },
