@@ -101,7 +101,7 @@ def _report(result: "MergeResult", *, dry_run: bool, undo: bool) -> "Iterator[st
     from kgx.merge.report import report_lines
 
     for account in result.accounts:
-        yield from report_lines(account, result.thesaurus, None if dry_run else _ENTRIES_SHOWN)
+        yield from report_lines(account, None if dry_run else _ENTRIES_SHOWN)
         matched, new, doubtful, candidates = (
             len(account.plan.having(outcome))
             for outcome in (Outcome.MATCHED, Outcome.NEW, Outcome.DOUBTFUL, Outcome.CANDIDATE)

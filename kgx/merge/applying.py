@@ -29,11 +29,16 @@ _FIGURES = KGX + "frequency", KGX + "documentCount", KGX + "termScore"
 
 @dataclass
 class Account:
-    """What became of one graph. Labels and links are given in words; `left_out` also says why."""
+    """What became of one graph in `thesaurus`, as it then was.
+
+    `iris` and `names` are by node key. Links and labels are given in words, and `left_out` also says why.
+    """
 
     name: str
+    thesaurus: Thesaurus
     plan: Plan
-    iris: dict[str, str] = field(default_factory=dict)
+    iris: dict[str, str]
+    names: dict[str, str] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     left_out: list[tuple[str, str]] = field(default_factory=list)
@@ -52,10 +57,11 @@ class Applier:
         self._new_concepts: dict[str, str] = {}  # by label key
         self._anchors: dict[str, str | None] = {}  # the old concept that each new one is under
         self._label_keys = {lookup.key(node.label) for node in source.graph.nodes.values()}
+        self._new_names: dict[str, Literal] = {}
         self._placed: set[Row] = set()
 
     def apply(self, plan: Plan, *, add_labels: bool = True, always_record: bool = False) -> Account:
-        self._account = account = Account(self._source.document.name, plan, self._iris)
+        self._account = account = Account(self._source.document.name, self._thesaurus, plan, self._iris)
         matched = plan.having(Outcome.MATCHED)
         self._iris |= {proposal.node.key: proposal.match for proposal in matched if proposal.match}
         for proposal in _parents_first(plan.having(Outcome.NEW)):
@@ -74,6 +80,7 @@ class Applier:
             if (self._iris.get(edge.subject), SKOS + "broader", self._iris.get(edge.object)) not in self._placed:
                 account.left_out.append((self._in_words(edge), _NOT_STATED))
         account.left_out.sort(key=lambda entry: entry[1] in (ALREADY_THERE, _NOT_STATED, _NO_END))
+        account.names = {key: self._name(key) for key in plan.proposals}
         account.rows = self._additions.rows(even_if_empty=always_record)
         return account
 
@@ -120,7 +127,8 @@ class Applier:
             self._guard.tops.add(iri)
         for row in *rows, *self._copied(node, iri):
             self._additions.describe(iri, row)
-        self._add_label(iri, "pref", self._preferred_label(proposal))
+        label = self._new_names[iri] = self._preferred_label(proposal)
+        self._add_label(iri, "pref", label)
 
     def _preferred_label(self, proposal: Proposal) -> Literal:
         if proposal.renamed or self._thesaurus.is_extraction:
@@ -173,8 +181,10 @@ class Applier:
         return iri in self._anchors or iri in self._thesaurus.current
 
     def _name(self, key: str) -> str:
-        proposal = self._account.plan.proposals[key]
-        return self._thesaurus.name(proposal.match) if proposal.match else proposal.renamed or proposal.node.label
+        iri = self._iris.get(key, "")
+        if iri in self._new_names:
+            return self._new_names[iri].text
+        return self._thesaurus.name(iri) if iri in self._thesaurus.current else self._source.graph.nodes[key].label
 
     def _in_words(self, edge: Edge) -> str:
         return f"{self._name(edge.subject)} -{edge.relation}-> {self._name(edge.object)}"

@@ -19,6 +19,7 @@ from kgx.rdf.vocabulary import KGX, RDFS
 from kgx.thesaurus.lookup import LabelLookup
 from kgx.thesaurus.matching import Match, Matcher
 from kgx.thesaurus.taxonomy import taxonomy_of
+from kgx.thesaurus.vectors import RememberingModel
 from kgx.thesaurus.view import Links, Thesaurus, reachable
 
 _PARENTS_SHOWN = 5
@@ -31,7 +32,8 @@ def is_stated(edge: Edge) -> bool:
 
 
 def load_model(models: Sequence[str | Path] = (), device: Device | str = Device.AUTO) -> SkosModel:
-    return SkosModel(choose_folder("skos", [Path(folder) for folder in models]), Device(device), usable_cores())
+    folder = choose_folder("skos", [Path(given) for given in models])
+    return RememberingModel(folder, Device(device), usable_cores())
 
 
 def plan_merge(

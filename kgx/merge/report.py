@@ -4,14 +4,11 @@ from collections.abc import Iterator
 
 from kgx.merge.applying import Account
 from kgx.merge.plan import Outcome, Proposal
-from kgx.thesaurus.view import Thesaurus
 
 
-def report_lines(account: Account, thesaurus: Thesaurus, most: int | None = None) -> Iterator[str]:
-    """`thesaurus` is the merged one. Each list is cut after `most` entries, and starts with the best terms."""
-
-    def named(key: str) -> str:
-        return thesaurus.name(account.iris[key])
+def report_lines(account: Account, most: int | None = None) -> Iterator[str]:
+    """Each list is cut after `most` entries, and starts with the best terms."""
+    thesaurus, names = account.thesaurus, account.names
 
     def in_context(iri: str) -> str:
         above = thesaurus.parents[iri]
@@ -21,13 +18,13 @@ def report_lines(account: Account, thesaurus: Thesaurus, most: int | None = None
         if not proposal.parents:
             return "at the top"
         parent = proposal.parents[0]
-        name = named(parent.target) if parent.is_new and parent.target in account.iris else parent.label
+        name = names[parent.target] if parent.is_new else parent.label
         return f"under {name} ({parent.confidence:.2f})"
 
     having = account.plan.having
     sections = {
-        "Matched": [f"{p.node.label} = {named(p.node.key)}" for p in having(Outcome.MATCHED)],
-        "New concepts": [f"{named(p.node.key)}, {place(p)}" for p in having(Outcome.NEW)],
+        "Matched": [f"{p.node.label} = {names[p.node.key]}" for p in having(Outcome.MATCHED)],
+        "New concepts": [f"{names[p.node.key]}, {place(p)}" for p in having(Outcome.NEW)],
         "Links and labels added": account.added,
         "Doubtful matches, left out": [
             f"{p.node.label} = {' or '.join(map(in_context, p.rivals))}? {p.reason.capitalize()}."

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from kgx.errors import InputError
@@ -12,7 +13,7 @@ from kgx.rdf.vocabulary import RDFS
 from kgx.thesaurus.spelling import american
 from kgx.thesaurus.view import Label, Thesaurus
 
-_QUALIFIED = re.compile(r"(.*\S)\s+[(\[<][^()\[\]<>]+[)\]>]\s*")
+_QUALIFIED = re.compile(r"([^(\[<]+)\s[(\[<][^()\[\]<>]+[)\]>]")
 _INVERTED = re.compile(r"([^,]+), ([^,]+)")
 _ACRONYM = re.compile(r"[A-Z]{2,5}")
 
@@ -36,6 +37,7 @@ class LabelLookup:
     def __init__(self, thesaurus: Thesaurus, folding: Folding | None = None) -> None:
         self.folding = folding or Folding()
         self._word_key = cache(self._find_word_key)
+        self._part_key = cache(lambda part: american(self.folding.singular(part)))
         self._hits: defaultdict[str, list[Hit]] = defaultdict(list)
         hits = list(_all_hits(thesaurus))
         if not hits:
@@ -44,7 +46,7 @@ class LabelLookup:
         for hit in hits:
             text = hit.label.text
             self._file(text, hit, is_all_capitals)
-            if qualified := _QUALIFIED.fullmatch(text):
+            if qualified := _QUALIFIED.fullmatch(text.strip()):
                 self._file(qualified[1], hit._replace(is_loose=True), is_all_capitals)
             elif inverted := _INVERTED.fullmatch(text):
                 self._file(f"{inverted[2]} {inverted[1]}", hit._replace(is_loose=True), is_all_capitals)
@@ -60,13 +62,14 @@ class LabelLookup:
     def key(self, text: str) -> str:
         """The same for all spellings of a term. An acronym by itself keeps its capitals."""
         words = text.split()
-        if len(words) == 1 and not text.istitle() and _ACRONYM.fullmatch(acronym := self.folding.term_key(text)):
+        may_be_acronym = len(words) == 1 and not text[1:].islower()
+        if may_be_acronym and _ACRONYM.fullmatch(acronym := self.folding.term_key(text)):
             return acronym
         return "".join(map(self._word_key, words))
 
     def _find_word_key(self, word: str) -> str:
-        parts = self.folding.key(word).lower().split()
-        return "".join(american(self.folding.singular(part)) for part in parts)
+        parts = [word.lower()] if word.isascii() and word.isalpha() else self.folding.key(word).lower().split()
+        return "".join(map(self._part_key, parts))
 
     def _file(self, text: str, hit: Hit, is_all_capitals: bool) -> None:
         if key := self.key(text):
@@ -76,7 +79,7 @@ class LabelLookup:
 
 
 def _all_hits(thesaurus: Thesaurus) -> Iterator[Hit]:
-    for concept in thesaurus.current:
+    for concept in filterfalse(thesaurus.deprecated.__contains__, thesaurus.concepts):
         for label in thesaurus.english_labels(concept):
             yield Hit(concept, label, is_preferred=label.kind == "pref")
     for old in sorted(thesaurus.deprecated):

@@ -66,8 +66,10 @@ class Matcher:
     def _by_labels(self, node: Node, hits: list[Hit], iri: str | None) -> Match | None:
         """The answer, where the sense of the words has no say in it."""
         best = hits[0]
-        if best.concept not in self._thesaurus.current:
+        if best.concept in self._thesaurus.deprecated:
             return Match(tuple(hits), "the concept is deprecated, and has no one replacement")
+        if best.concept not in self._thesaurus.current:
+            return Match(tuple(hits), "the concept has no IRI, or is also a scheme or a collection")
         for hit in hits:
             is_from_text = not self._rank(hit) and self._thesaurus.index.objects(hit.concept, KGX + "addedBy")
             if hit.concept == iri or is_from_text:
@@ -80,6 +82,8 @@ class Matcher:
             return Match(tuple(hits), "the text seems to use the term in two senses")
         if node.is_name and not node.is_concept and self._is_common_noun(node, best):
             return Match(tuple(hits), "the term is a name, and the label is not")
+        if best.is_preferred and not best.is_loose and " " in node.label:
+            return Match((best,))  # a phrase seldom has two senses
         return None
 
     def _is_common_noun(self, name: Node, hit: Hit) -> bool:

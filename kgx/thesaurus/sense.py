@@ -16,7 +16,7 @@ from kgx.thesaurus.vectors import label_vectors
 from kgx.thesaurus.view import Thesaurus
 
 _NEIGHBOURS_OF_A_KIND = 12
-_SENTENCES = 3
+_SENTENCES = 2
 _TERMS_FOR_A_TOPIC = 200
 # For each signal, the cosine that speaks neither for nor against a match.
 _TERM_AND_NEIGHBOURS = 0.62
@@ -65,7 +65,7 @@ def sense_scores(
             if has_topic:
                 margins.append(fmean(in_topic(label, node.label) for label in neighbours) - _TOPIC_AND_NEIGHBOURS)
         is_phrase = " " in node.label and " " in hit.label.text
-        scores.append(fmean(margins or [0]) + _PHRASE_BONUS * is_phrase * (1 + 2 * is_name) + _NAME_BONUS * is_name)
+        scores.append(fmean(margins or [0]) + _PHRASE_BONUS * is_phrase + _NAME_BONUS * is_name)
     return scores
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -16,8 +17,24 @@ from kgx.output import open_output
 _WORTH_KEEPING = 500  # labels
 
 
+class RememberingModel(SkosModel):
+    """Embeds a term only once, though both matching and placing ask for it."""
+
+    @cached_property
+    def _known(self) -> dict[str, Floats]:
+        return {}
+
+    def embed(self, terms: Sequence[str]) -> Floats:
+        new = [term for term in terms if term not in self._known]
+        vectors = super().embed(new)
+        self._known.update(zip(new, vectors, strict=True))
+        return vectors if len(new) == len(terms) else np.array([self._known[term] for term in terms])
+
+
 def label_vectors(model: SkosModel, labels: Sequence[str]) -> Floats:
     """As `model.embed`. Labels are cached one by one, so an edited thesaurus costs only its new labels."""
+    if len(labels) < _WORTH_KEEPING:
+        return model.embed(labels)
     folder = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "kgx" / "labels" / model.fingerprint
     digests = b"".join(hashlib.blake2b(label.encode(), digest_size=8).digest() for label in labels)
     keys = np.frombuffer(digests, dtype="<u8")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kgx.errors import InputError
 from kgx.rdf.reading import Document, read_rdf
-from kgx.rdf.rows import TYPE, Literal, is_blank, is_english
+from kgx.rdf.rows import TYPE, Index, Literal, is_blank, is_english
 from kgx.rdf.vocabulary import KGX, RDFS, SKOS
 from kgx.text.sources import Source
 
@@ -66,7 +66,11 @@ class Thesaurus:
     """A link counts whichever way round the file states it."""
 
     def __init__(self, document: Document) -> None:
-        self.document, self.index = document, document.index
+        self.document = document
+
+    @cached_property
+    def index(self) -> Index:
+        return self.document.index
 
     def _links(self, name: str) -> Iterator[tuple[str, str]]:
         return self.index.links(SKOS + name)
@@ -111,10 +115,17 @@ class Thesaurus:
 
     def english_labels(self, iri: str) -> list[Label]:
         """Preferred ones first; untagged ones after tagged ones of their kind."""
-        english = [label for label in self.labels[iri] if label.is_english]
-        if len(english) < 2:
-            return english
-        return sorted(english, key=lambda label: (LABEL_KINDS.index(label.kind), not label.language, label[::-1]))
+        return self._english[iri]
+
+    @cached_property
+    def _english(self) -> Mapping[str, list[Label]]:
+        def order(label: Label) -> tuple[int, bool, str, str]:
+            return LABEL_KINDS.index(label.kind), not label.language, label.language, label.text
+
+        return _Labels(
+            (iri, sorted([label for label in labels if label.is_english], key=order))
+            for iri, labels in self.labels.items()
+        )
 
     def name(self, iri: str) -> str:
         """The label to show: English and preferred if there is one, and the IRI if there is none."""
