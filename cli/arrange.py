@@ -60,7 +60,7 @@ def arrange(
     from kgx.output import open_output, refuse_overwriting
     from kgx.rdf.triples import graph_triples
     from kgx.rdf.vocabulary import PREFIXES, Namespace
-    from kgx.rdf.writing import write_triples
+    from kgx.rdf.writing import write_rows
     from kgx.text.sources import STDIN, Source
 
     rdf_format, names = _rdf_format(format, output), Namespace(base)
@@ -74,7 +74,7 @@ def arrange(
         else:
             found = arrange_list(skos, listed, top=top, least=min_confidence)
         if rdf_format:
-            write_triples(graph_triples(found.graph(), names, known_iris=found.iris), stream, rdf_format, PREFIXES)
+            write_rows(graph_triples(found.graph(), names, known_iris=found.iris), stream, rdf_format, PREFIXES)
         else:
             stream.writelines(f"{term}\t{parent}\t{sure:.2f}\n".encode() for term, parent, sure in found.rows())
     summary = f"{counted(len(listed.labels), 'term')}, {sum(map(bool, found.chosen.values())):,} with a parent"

@@ -56,13 +56,13 @@ def extract(
     from kgx.output import open_output, refuse_overwriting
     from kgx.pipeline import Pipeline, Settings
     from kgx.rdf.vocabulary import PREFIXES, checked_iri
-    from kgx.rdf.writing import write_triples
+    from kgx.rdf.writing import WITH_NAMED_GRAPHS, write_graphs
     from kgx.statements.writing import write_statements
     from kgx.text.documents import is_output
     from kgx.text.sources import find_sources
 
     format = format or format_of(output) or Format.TURTLE
-    if graph and checked_iri(graph, "--graph") and format not in (Format.N_QUADS, Format.JSON_LD):
+    if graph and checked_iri(graph, "--graph") and format not in WITH_NAMED_GRAPHS:
         raise InputError("--graph needs a format that has named graphs: add -f nq or -f jsonld.")
     sources = find_sources(inputs)
     refuse_overwriting(output, (source.path or Path("/dev/stdin") for source in sources if not is_output(source)))
@@ -96,7 +96,7 @@ def extract(
                 statements = _tallied(pipeline.statements(analyses), relations)
                 write_statements(statements, stream, format, evidence=settings.evidence)
         if format.is_rdf:
-            write_triples(triples, stream, format, PREFIXES, graph)
+            write_graphs({graph or None: triples}, stream, format, PREFIXES)
             relations.update(edge.relation for edge in found.edges)
             concepts, others = len(found.concepts), len(found.nodes) - len(found.concepts)
             totals = f"{counted(concepts, 'concept')}, {counted(others, 'entity', 'entities')}, "

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kgx.errors import SkippedTextWarning
 from kgx.pipeline import Pipeline, Settings
 from kgx.rdf.vocabulary import PREFIXES
-from kgx.rdf.writing import to_rdflib
+from kgx.rdf.writing import rows_to_rdflib
 from kgx.statements.types import Analysis, Statement
 from kgx.text.sources import Source, find_sources
 
@@ -28,7 +28,7 @@ class Extractor:
     def graph(self, *paths: str | Path, text: str | None = None) -> "rdflib.Graph":
         """The graph that `kgx extract` writes."""
         graph = self._pipeline.build_graph(self._analyse(paths, text))
-        return to_rdflib(self._pipeline.triples(graph), PREFIXES)
+        return rows_to_rdflib(self._pipeline.triples(graph), PREFIXES)
 
     def statements(self, *paths: str | Path, text: str | None = None) -> Iterator[Statement]:
         """The statements of `kgx extract -f jsonl`, in input order, as they are found."""

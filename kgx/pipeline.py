@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pyoxigraph import Triple
-
 from kgx.concepts.corpus import Corpus
 from kgx.concepts.selection import Selector
 from kgx.concepts.synonyms import join_synonyms
@@ -21,6 +19,7 @@ from kgx.models.skos import SkosModel
 from kgx.options import DEFAULT_BASE, Device
 from kgx.parallel import ordered_map
 from kgx.rdf.extraction import iris_of
+from kgx.rdf.rows import Row
 from kgx.rdf.triples import graph_triples
 from kgx.rdf.vocabulary import Namespace
 from kgx.rulebook import load_rules
@@ -97,5 +96,5 @@ class Pipeline:
         tallies, graph = self._adopter.adopt(tallies, select) if self._adopter else (tallies, select(tallies))
         return self._linker.link(graph, tallies.together)
 
-    def triples(self, graph: KnowledgeGraph) -> list[Triple]:
+    def triples(self, graph: KnowledgeGraph) -> list[Row]:
         return graph_triples(graph, self._names, evidence=self._settings.evidence, known_iris=iris_of(graph))

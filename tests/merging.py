@@ -7,7 +7,7 @@ from kgx.options import DEFAULT_BASE, Format
 from kgx.output import open_output
 from kgx.rdf.triples import graph_triples
 from kgx.rdf.vocabulary import PREFIXES, Namespace
-from kgx.rdf.writing import write_triples
+from kgx.rdf.writing import write_rows
 from kgx.thesaurus.view import read_thesaurus
 
 T = "https://example.org/t/"
@@ -44,7 +44,7 @@ def write_graph(path, nodes=(), edges=(), evidence=True, base=DEFAULT_BASE):
     ends = [node(key) for edge in edges for key in (edge.subject, edge.object)]
     graph = KnowledgeGraph("test", {each.key: each for each in (*ends, *nodes)}, list(edges))
     with open_output(path) as stream:
-        write_triples(graph_triples(graph, Namespace(base), evidence=evidence), stream, Format.TURTLE, PREFIXES)
+        write_rows(graph_triples(graph, Namespace(base), evidence=evidence), stream, Format.TURTLE, PREFIXES)
     return path
 
 

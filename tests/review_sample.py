@@ -5,7 +5,7 @@ from kgx.graph import Edge, Evidence, KnowledgeGraph, Node
 from kgx.options import DEFAULT_BASE, Format
 from kgx.rdf.triples import graph_triples
 from kgx.rdf.vocabulary import PREFIXES, Namespace
-from kgx.rdf.writing import write_triples
+from kgx.rdf.writing import write_rows
 
 ORCHARD = "http://orchard.example/"
 THESAURUS = f"""
@@ -65,7 +65,7 @@ def sample_graph(*more_labels):
 
 def write_graph(graph, path, **options):
     with path.open("wb") as stream:
-        write_triples(graph_triples(graph, Namespace(DEFAULT_BASE), **options), stream, Format.TURTLE, PREFIXES, None)
+        write_rows(graph_triples(graph, Namespace(DEFAULT_BASE), **options), stream, Format.TURTLE, PREFIXES)
     return path
 
 

@@ -38,3 +38,10 @@ def test_hedge_and_trends_stay_on_the_statement(extractor):
 )
 def test_labels_are_in_dictionary_form(extractor, sentence, label):
     assert [statement.subject.label for statement in extractor.statements(text=sentence)] == [label]
+
+
+def test_a_word_broken_at_a_line_end_is_mended(extractor):
+    text = "Photo-\nsynthesis produces oxy-\r\n  gen. Gram-\nnegative bacteria cause infections."
+    mentions = [mention for s in extractor.statements(text=text) for mention in (s.subject, s.object)]
+    assert {m.label.lower() for m in mentions} == {"photosynthesis", "oxygen", "gram-negative bacterium", "infection"}
+    assert all(text[mention.start : mention.end] == mention.text for mention in mentions)

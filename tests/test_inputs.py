@@ -14,7 +14,7 @@ from kgx.errors import InputError
 from kgx.options import Format
 from kgx.pipeline import Pipeline, Settings
 from kgx.rdf.vocabulary import PREFIXES
-from kgx.rdf.writing import write_triples
+from kgx.rdf.writing import write_rows
 from kgx.statements.writing import write_statements
 from kgx.text.documents import is_output
 from kgx.text.sources import find_sources
@@ -144,7 +144,7 @@ def test_own_output_is_recognised_whatever_its_name(extractor, folder):
     for number, format in enumerate(Format):
         with (folder / f"out{number}.txt").open("wb") as stream:
             if format.is_rdf:
-                write_triples(triples, stream, format, PREFIXES)
+                write_rows(triples, stream, format, PREFIXES)
             else:
                 write_statements(extractor.statements(text=SMOKING), stream, format, evidence=True)
     (folder / "review.html").write_text('<!DOCTYPE html>\n<meta name="generator" content="kgx"><p>Rust kills.')

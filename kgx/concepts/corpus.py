@@ -28,7 +28,7 @@ def _quote(analysis: Analysis, mention: Mention) -> Quote:
     sentence = analysis.sentence
     before, after = sentence.text[: mention.start - sentence.start], sentence.text[mention.end - sentence.start :]
     has_class = any(
-        s.subject is mention and s.relation == IS_A and s.confidence >= _LIKELY for s in analysis.statements
+        s.subject == mention and s.relation == IS_A and s.confidence >= _LIKELY for s in analysis.statements
     )
     leads = bool(_OPENING.fullmatch(before))
     defines = leads and bool(_DEFINES_NEXT.match(after) or (has_class and after.split()[:1] in (["is"], ["are"])))

@@ -24,6 +24,9 @@ class RelationModel:
         self.threshold: float = folder.settings["threshold"]
         self.calibration: list[float] = folder.settings["calibration"]
 
+    def count_pieces(self, word: str) -> int:
+        return len(self._tokenizer.encode(word, add_special_tokens=False))
+
     def score(self, text: str) -> tuple[Words, SentenceScores]:
         words = split_words(text, self._tokenizer)
         inputs = {name: getattr(words, name)[None] for name in ("pieces", "first_piece", "last_piece", "shapes")}

@@ -6,6 +6,7 @@ tokenizers agree on every index.
 
 import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +52,7 @@ def _letter_case(word: str) -> int:
 def split_words(text: str, tokenizer: Tokenizer) -> Words:
     """Split a sentence of at least one word, and align the words with the tokenizer's pieces."""
     encoding = tokenizer.encode(_WHITESPACE.sub(" ", text))
-    found = [(*word.span(), _letter_case(word[0])) for word in WORD.finditer(text)]
+    found = [(*word.span(), _letter_case(normalize("NFC", word[0]))) for word in WORD.finditer(text)]
     starts, ends, cases = np.array(found, dtype=np.int64).T
     shapes = 2 * cases
     shapes[1:] += starts[1:] == ends[:-1]

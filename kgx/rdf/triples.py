@@ -1,12 +1,10 @@
 """A knowledge graph as sorted triples. docs/graph.md describes the shape."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from pyoxigraph import Literal, NamedNode, Triple
-
 from kgx.graph import BROADER, RELATED, Edge, Evidence, KnowledgeGraph, Node
+from kgx.rdf.rows import TYPE, Literal, Row
 from kgx.rdf.vocabulary import (
     GRAPH_FORMAT_VERSION,
     KGX,
@@ -18,22 +16,20 @@ from kgx.rdf.vocabulary import (
     predicate_iri,
     property_label,
 )
-
-Row = tuple[str, str, str | Literal]
-"""Subject IRI, predicate IRI, and an object that is an IRI or a literal."""
-
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_DECIMAL = NamedNode(XSD + "decimal")
-_TYPE = RDF + "type"
+from kgx.rdf.xml import NOT_IN_XML
 
 
-def _text(text: str, language: str | None = "en") -> Literal:
+def _text(text: str, language: str = "en") -> Literal:
     # One space for each, so that offsets still hold. Line ends go too, as XML parsers rewrite them.
-    return Literal(_NOT_IN_XML.sub(" ", text).replace("\r", " ").replace("\n", " "), language=language)
+    return Literal(NOT_IN_XML.sub(" ", text).replace("\r", " ").replace("\n", " "), language)
 
 
 def _decimal(number: float) -> Literal:
-    return Literal(str(round(number, 2)), datatype=_DECIMAL)
+    return Literal(str(round(number, 2)), datatype=XSD + "decimal")
+
+
+def _integer(number: int) -> Literal:
+    return Literal(str(number), datatype=XSD + "integer")
 
 
 class _Describer:
@@ -45,9 +41,9 @@ class _Describer:
 
     def graph(self, graph: KnowledgeGraph) -> Iterator[Row]:
         scheme = self._names.scheme
-        yield scheme, _TYPE, SKOS + "ConceptScheme"
+        yield scheme, TYPE, SKOS + "ConceptScheme"
         yield scheme, RDFS + "label", _text(graph.title)
-        yield scheme, KGX + "formatVersion", Literal(GRAPH_FORMAT_VERSION)
+        yield scheme, KGX + "formatVersion", _integer(GRAPH_FORMAT_VERSION)
         children = {edge.subject for edge in graph.edges if edge.relation == BROADER}
         for node in graph.nodes.values():
             yield from self._node(node, is_top=node.key not in children)
@@ -56,14 +52,14 @@ class _Describer:
 
     def _node(self, node: Node, *, is_top: bool) -> Iterator[Row]:
         iri, scheme = self._iri(node.key), self._names.scheme
-        yield iri, KGX + "frequency", Literal(node.frequency)
-        yield iri, KGX + "documentCount", Literal(node.document_count)
+        yield iri, KGX + "frequency", _integer(node.frequency)
+        yield iri, KGX + "documentCount", _integer(node.document_count)
         yield from ((iri, SKOS + "altLabel", _text(label)) for label in node.alt_labels)
         if not node.is_concept:
-            yield iri, _TYPE, KGX + "Entity"
+            yield iri, TYPE, KGX + "Entity"
             yield iri, RDFS + "label", _text(node.label)
             return
-        yield iri, _TYPE, SKOS + "Concept"
+        yield iri, TYPE, SKOS + "Concept"
         yield iri, SKOS + "prefLabel", _text(node.label)
         yield iri, SKOS + "inScheme", scheme
         yield iri, KGX + "termScore", _decimal(node.score)
@@ -75,7 +71,7 @@ class _Describer:
         if self._evidence and (quote := node.best_sentence):
             note = SKOS + ("definition" if node.is_defined else "example")
             yield iri, note, _text(" ".join(quote.sentence.split()))
-            yield iri, KGX + "quotedFrom", _text(f"{quote.source}, {quote.location}", None)
+            yield iri, KGX + "quotedFrom", _text(f"{quote.source}, {quote.location}", "")
 
     def _edge(self, edge: Edge) -> Iterator[Row]:
         subject, predicate, target = self._iri(edge.subject), predicate_iri(edge.relation), self._iri(edge.object)
@@ -88,19 +84,19 @@ class _Describer:
         places = {self._names.hashed("evidence", *_evidence_fields(item).values()): item for item in edge.evidence}
         figures = edge.confidence, edge.count, edge.method
         iri = self._names.hashed("statement", subject, predicate, target, figures, qualifiers, list(places))
-        yield iri, _TYPE, RDF + "Statement"
+        yield iri, TYPE, RDF + "Statement"
         yield iri, RDF + "subject", subject
         yield iri, RDF + "predicate", predicate
         yield iri, RDF + "object", target
         yield iri, KGX + "confidence", _decimal(edge.confidence)
-        yield iri, KGX + "count", Literal(edge.count)
+        yield iri, KGX + "count", _integer(edge.count)
         yield iri, KGX + "method", Literal(edge.method)
         yield from ((iri, KGX + name, _text(value)) for name, value in qualifiers.items() if value)
         for place, item in places.items():
             yield iri, KGX + "evidence", place
             for name, value in _evidence_fields(item).items():
-                language = "en" if name == "sentence" else None
-                yield place, KGX + name, _text(value, language) if isinstance(value, str) else Literal(value)
+                language = "en" if name == "sentence" else ""
+                yield place, KGX + name, _text(value, language) if isinstance(value, str) else _integer(value)
 
 
 def _evidence_fields(evidence: Evidence) -> dict[str, str | int]:
@@ -118,19 +114,15 @@ def _evidence_fields(evidence: Evidence) -> dict[str, str | int]:
 
 def graph_triples(
     graph: KnowledgeGraph, names: Namespace, *, evidence: bool = True, known_iris: Mapping[str, str] | None = None
-) -> list[Triple]:
+) -> list[Row]:
     """The scheme, nodes, statements, evidence and properties, each sorted. `known_iris` overrides IRIs by node key."""
     rows = set(_Describer(names, known_iris or {}, evidence=evidence).graph(graph))
     for iri in {predicate for _, predicate, _ in rows if predicate.startswith(KGX)}:
-        rows |= {(iri, _TYPE, RDF + "Property"), (iri, RDFS + "label", _text(property_label(iri)))}
+        rows |= {(iri, TYPE, RDF + "Property"), (iri, RDFS + "label", _text(property_label(iri)))}
     sections = names.scheme, "", f"{names.base}statement/", f"{names.base}evidence/", KGX
-    named = cache(NamedNode)
 
     @cache
     def section(iri: str) -> int:
         return next((number for number, start in enumerate(sections) if start and iri.startswith(start)), 1)
 
-    return [
-        Triple(named(subject), named(predicate), named(value) if isinstance(value, str) else value)
-        for subject, predicate, value in sorted(rows, key=lambda row: (section(row[0]), row[0], row[1], str(row[2])))
-    ]
+    return sorted(rows, key=lambda row: (section(row[0]), row[0], row[1], isinstance(row[2], str), row[2]))

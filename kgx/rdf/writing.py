@@ -3,11 +3,9 @@
 The writers are kgx's own because those of the libraries rewrite numbers, language tags and datatypes.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO
-
-import pyoxigraph
 
 from kgx.errors import OutputError
 from kgx.options import Format
@@ -15,7 +13,6 @@ from kgx.rdf.json_ld import JsonLdWriter
 from kgx.rdf.rdf_xml import RdfXmlWriter
 from kgx.rdf.rows import Graphs, Literal, Row, Term
 from kgx.rdf.turtle import TurtleWriter, quad_lines
-from kgx.rdf.vocabulary import XSD
 
 if TYPE_CHECKING:
     import rdflib
@@ -32,32 +29,6 @@ def write_rows(rows: Iterable[Row], stream: BinaryIO, format: Format, prefixes: 
     write_graphs({None: list(rows)}, stream, format, prefixes)
 
 
-def write_triples(
-    triples: Iterable[pyoxigraph.Triple],
-    stream: BinaryIO,
-    format: Format,
-    prefixes: Mapping[str, str],
-    graph: str | None = None,
-) -> None:
-    """`graph` names the graph, in the formats that have named graphs."""
-    write_graphs({graph or None: list(rows_of(triples))}, stream, format, prefixes)
-
-
-def rows_of(triples: Iterable[pyoxigraph.Triple]) -> Iterator[Row]:
-    return ((_resource(subject), predicate.value, _term(value)) for subject, predicate, value in triples)
-
-
-def _resource(node: object) -> str:
-    return node.value if isinstance(node, pyoxigraph.NamedNode) else str(node)
-
-
-def _term(node: object) -> Term:
-    if not isinstance(node, pyoxigraph.Literal):
-        return _resource(node)
-    is_text = node.language or node.datatype.value == XSD + "string"
-    return Literal(node.value, node.language or "", "" if is_text else node.datatype.value)
-
-
 def _pieces(graphs: Graphs, format: Format, prefixes: Mapping[str, str]) -> Iterable[str]:
     if format == Format.N_QUADS:
         return quad_lines(graphs)
@@ -71,10 +42,6 @@ def _pieces(graphs: Graphs, format: Format, prefixes: Mapping[str, str]) -> Iter
     if format == Format.RDF_XML:
         return RdfXmlWriter(rows, prefixes).blocks()
     raise OutputError(f"{format} is not an RDF format: choose ttl, nt, nq, xml or jsonld.")
-
-
-def to_rdflib(triples: Iterable[pyoxigraph.Triple], prefixes: Mapping[str, str]) -> "rdflib.Graph":
-    return rows_to_rdflib(rows_of(triples), prefixes)
 
 
 def rows_to_rdflib(rows: Iterable[Row], prefixes: Mapping[str, str]) -> "rdflib.Graph":

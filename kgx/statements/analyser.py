@@ -12,6 +12,7 @@ from kgx.models.scores import SentenceScores, likeliest_relations, log_odds
 from kgx.models.words import Words
 from kgx.rulebook import Rulebook
 from kgx.statements.claims import ClaimChecker
+from kgx.statements.line_ends import analyse_mended
 from kgx.statements.mentions import MentionReader
 from kgx.statements.patterns import PatternMatcher
 from kgx.statements.types import Analysis, Mention, Statement
@@ -32,6 +33,9 @@ class Analyser:
         self._claims = ClaimChecker(rules)
 
     def analyse(self, sentence: Sentence) -> Analysis:
+        return analyse_mended(sentence, self._analyse_whole, self._model.count_pieces)
+
+    def _analyse_whole(self, sentence: Sentence) -> Analysis:
         return self.decode(sentence, *self._model.score(sentence.text))
 
     def decode(self, sentence: Sentence, words: Words, scores: SentenceScores) -> Analysis:

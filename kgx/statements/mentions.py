@@ -1,6 +1,7 @@
 """Mentions from the model's word scores, each with a clean label."""
 
 import re
+from unicodedata import normalize
 
 from kgx.folding import Folding, tidy
 from kgx.models.scores import SentenceScores
@@ -22,7 +23,7 @@ class MentionReader:
     def read(self, sentence: Sentence, words: Words, scores: SentenceScores) -> dict[int, Mention]:
         """The mention at each head word that has a usable one."""
         text, starts, ends = words.text, words.starts.tolist(), words.ends.tolist()
-        tokens = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        tokens = [normalize("NFC", text[start:end]) for start, end in zip(starts, ends, strict=True)]
         cased = self._true_case(tokens, scores.capital.tolist())
         mentions = {}
         bounds = zip(
@@ -54,7 +55,12 @@ class MentionReader:
         cased = list(tokens)
         for index in lettered if is_heading else [*lettered[:1], *openers]:
             token = tokens[index]
-            if token.istitle() and (len(token) > 1 or token == "A") and token.isalpha() and capital[index] < 0.5:
+            if (
+                token.istitle()
+                and (len(token) > 1 or token == "A")
+                and not token[-1].isdigit()
+                and capital[index] < 0.5
+            ):
                 cased[index] = token.lower()
             elif is_shouted and (capital[index] < 0.5 or len(token) > 4):
                 cased[index] = token.lower() if capital[index] < 0.5 else token.title()
