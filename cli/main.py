@@ -13,6 +13,8 @@ from kgx.errors import KgxError
 EXAMPLES = """\b
 Examples:
   kgx extract corpus.txt -o out.ttl
+  kgx review out.ttl --thesaurus thesaurus.ttl -o review.html
+  kgx merge thesaurus.ttl out.ttl -o merged.ttl
   cat corpus.txt | kgx extract - -f jsonl | head
 """
 
@@ -31,7 +33,7 @@ app.command(epilog=check.EXAMPLES)(check.check)
 app.command(epilog=relate.EXAMPLES)(relate.relate)
 app.command(epilog=arrange.EXAMPLES)(arrange.arrange)
 app.command("eval", epilog=eval.EXAMPLES)(eval.evaluate)
-train_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model of your own.")
+train_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, callback=train.show_progress)
 train_app.command(epilog=train.EXAMPLES)(train.relations)
 train_app.command(epilog=train_skos.EXAMPLES)(train_skos.skos)
 app.add_typer(train_app, name="train")

@@ -1,5 +1,6 @@
 """`kgx train relations`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,14 @@ Examples:
   kgx train relations labelled.jsonl -o my-model
   kgx extract corpus.txt --model my-model
 """
+
+
+def show_progress() -> None:
+    """Train a model of your own."""
+    handler = logging.StreamHandler()
+    handler.addFilter(logging.Filter("kgx"))  # the libraries' advice is for kgx's developers
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X", handlers=[handler])
+    logging.getLogger("kgx").setLevel(logging.INFO)
 
 
 def relations(
@@ -32,8 +41,6 @@ def relations(
     taught_passes: Annotated[float, typer.Option(min=0, help="Passes over those, in the whole run.")] = 1.0,
 ) -> None:
     """Train a relation model. Run the same command again to resume."""
-    import logging
-
     try:
         from kgx.training.relations.fit import Schedule
         from kgx.training.relations.recipe import Recipe, train
@@ -42,9 +49,6 @@ def relations(
 
     if bool(teacher) != bool(text):
         raise InputError("--teacher and --text go together: the teacher labels that text.")
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X", level=logging.ERROR)
-    logging.getLogger("kgx").setLevel(logging.INFO)
-    logging.getLogger().handlers[0].addFilter(logging.Filter("kgx"))
     schedule = Schedule(
         epochs=epochs,
         encoder_rate=rate,

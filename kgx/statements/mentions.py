@@ -50,20 +50,16 @@ class MentionReader:
         lettered = [index for index, token in enumerate(tokens) if token[0].isalpha()]
         content = [tokens[index] for index in lettered if tokens[index].lower() not in self._function_words]
         is_heading = not any(map(str.islower, content))
-        is_shouted = is_heading and all(map(str.isupper, content)) and sum(len(word) > 4 for word in content) > 0
+        is_shouted = is_heading and all(map(str.isupper, content)) and any(len(word) > 4 for word in content)
         openers = [index for index in lettered[1:] if tokens[index - 1] in ':"“']
         cased = list(tokens)
         for index in lettered if is_heading else [*lettered[:1], *openers]:
-            token = tokens[index]
-            if (
-                token.istitle()
-                and (len(token) > 1 or token == "A")
-                and not token[-1].isdigit()
-                and capital[index] < 0.5
-            ):
+            token, is_common = tokens[index], capital[index] < 0.5
+            is_code = token[-1].isdigit() or (len(token) == 1 and token != "A")  # "B12", "T cell"
+            if is_common and not is_code and (token.istitle() or is_shouted):
                 cased[index] = token.lower()
-            elif is_shouted and (capital[index] < 0.5 or len(token) > 4):
-                cased[index] = token.lower() if capital[index] < 0.5 else token.title()
+            elif is_shouted and len(token) > 4:
+                cased[index] = token.title()
         return cased
 
     def _trim(
