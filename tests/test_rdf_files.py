@@ -170,6 +170,11 @@ def test_an_expansion_bomb_is_refused_quickly():
     assert time.process_time() - started < 5
 
 
+def test_json_nested_without_end_is_refused():
+    with pytest.raises(InputError, match="nested too deeply"):
+        read('{"a:p":' * 100_000 + "1" + "}" * 100_000)
+
+
 def test_a_gz_name_gets_the_same_gzipped_bytes_every_time(tmp_path):
     for name in "a.ttl.gz", "b.ttl.GZ":
         with open_output(tmp_path / name) as stream:

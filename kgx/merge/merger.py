@@ -100,7 +100,7 @@ def merge_graphs(thesaurus: str | Path, *graphs: str | Path, settings: MergeSett
         result.accounts.append(account)
         result.added += account.rows
         result.thesaurus = Thesaurus(current.document.with_rows(account.rows))
-    result.notes += [f"{decision.place}: no graph has this term." for decision in missing if _is_accepted(decision)]
+    result.notes += filter(None, map(_note_on_missing, missing))
     return result
 
 
@@ -143,5 +143,10 @@ def _without_additions(plan: Plan) -> Plan:
     return Plan(plan.proposals | waiting)
 
 
-def _is_accepted(decision: Decision) -> bool:
-    return decision.accepted if isinstance(decision, EdgeDecision) else decision.verdict != Verdict.REJECT
+def _note_on_missing(decision: Decision) -> str | None:
+    """Only an accepted term is missed."""
+    if isinstance(decision, EdgeDecision):
+        accepted, terms = decision.accepted, f'both "{decision.subject}" and "{decision.object}"'
+    else:
+        accepted, terms = decision.verdict != Verdict.REJECT, f'"{decision.term}"'
+    return f"{decision.place}: no graph has {terms}." if accepted else None

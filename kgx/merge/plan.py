@@ -16,13 +16,17 @@ class Outcome(StrEnum):
 
 
 class Parent(NamedTuple):
-    """`target` is an IRI of the thesaurus, or the key of another node if `is_new`."""
+    """`target` is an IRI of the thesaurus, or the key of another node if `is_new`.
+
+    `confidence` is the chance that it is the best parent, and `validity` that it is broader than the term at all.
+    """
 
     target: str
     label: str
     confidence: float
     is_new: bool = False
     method: str = ""
+    validity: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kgx.graph import BROADER, RELATED, Edge, KnowledgeGraph, Node
 from kgx.hierarchy.forest import Hierarchy
-from kgx.hierarchy.placement import STATED, place
+from kgx.hierarchy.placement import MEANING, SHARED_HEAD, STATED, place
 from kgx.merge.plan import Outcome, Parent, Plan, Proposal
 from kgx.models.folder import choose_folder
 from kgx.models.runtime import usable_cores
@@ -23,6 +23,8 @@ from kgx.thesaurus.vectors import RememberingModel
 from kgx.thesaurus.view import Links, Thesaurus, reachable
 
 _PARENTS_SHOWN = 5
+# The best of a poor lot can look confident, so a guessed parent must also be broader than the term.
+_LEAST_VALIDITY = {SHARED_HEAD: 0.5, MEANING: 0.8}
 
 
 def is_stated(edge: Edge) -> bool:
@@ -109,7 +111,9 @@ class Planner:
         taxonomy = taxonomy_of(self._thesaurus, self._model)
         options = self._linked_parents(graph, proposals, with_matched=False)
         for key, parents in place(self._model, terms, taxonomy, stated=stated, top=_PARENTS_SHOWN).items():
-            options[key] += [Parent(p.id, self._thesaurus.name(p.id), p.confidence, False, p.method) for p in parents]
+            options[key] += [
+                Parent(p.id, self._thesaurus.name(p.id), p.confidence, False, p.method, p.validity) for p in parents
+            ]
         return {key: sorted(parents, key=_best_first) for key, parents in options.items()}
 
     def _linked_parents(
@@ -131,6 +135,11 @@ def _best_first(parent: Parent) -> tuple[float, str]:
     return -parent.confidence, parent.target
 
 
+def _stated_first(option: tuple[str, Parent]) -> tuple[bool, float, str, str]:
+    key, parent = option
+    return parent.method != STATED, *_best_first(parent), key
+
+
 def _proposal(node: Node, match: Match | None) -> Proposal:
     if match is None:
         return Proposal(node, Outcome.CANDIDATE if node.is_concept else Outcome.SKIPPED)
@@ -150,7 +159,9 @@ def _settle(
         (key, parent)
         for key, proposal in candidates.items()
         for parent in proposal.parents
-        if parent.confidence >= least and parent.target not in (avoided or ())
+        if parent.confidence >= least
+        and parent.validity >= _LEAST_VALIDITY.get(parent.method, 0)
+        and parent.target not in (avoided or ())
     ]
 
     def rooted(links: list[tuple[str, Parent]]) -> set[str]:
@@ -158,7 +169,7 @@ def _settle(
         return set(candidates) if may_be_top else reachable([""], children)
 
     possible, hierarchy, chosen = rooted(options), Hierarchy(), {}
-    for key, parent in sorted(options, key=lambda option: (_best_first(option[1]), option[0])):
+    for key, parent in sorted(options, key=_stated_first):
         if key not in chosen and (
             not parent.is_new or (parent.target in possible and hierarchy.add(key, parent.target))
         ):

@@ -1,5 +1,6 @@
 """RDF files into rows, as they were written. Reading opens no URL and no other file."""
 
+import json
 import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
@@ -31,7 +32,7 @@ _FORMATS = {
 }
 
 # The parser lower-cases language tags and drops xsd:string. Such text is masked from it, and restored in every term.
-_XSD_NAME = r"XMLSchema(?=#)|kgxmask|XMLLiteral(?=\">)"
+_XSD_NAME = r"XMLSchema(?=#)|kgxmask|XMLLiteral(?=\")"
 _CASED_TAG = r"(?=[a-z0-9-]*[A-Z])[A-Za-z]+(?:-[A-Za-z0-9]+)*"
 _FRAGILE = {
     RdfFormat.TURTLE: re.compile(rf"({_XSD_NAME})|@(?<=[\"']@)({_CASED_TAG})"),
@@ -86,7 +87,7 @@ def read_rdf(given: str | Path | Source) -> Document:
     try:
         if _XML_START.match(text):
             return _read_xml(name, PlainXml(text, encoding))
-        return _parse(name, text, RdfFormat.JSON_LD) if _JSON_START.match(text) else _read_turtle(name, text)
+        return _read_json(name, text) if _JSON_START.match(text) else _read_turtle(name, text)
     except SyntaxError as error:
         raise InputError(_explained(name, error)) from error
 
@@ -97,6 +98,16 @@ def _read_xml(name: str, xml: PlainXml) -> Document:
     except SyntaxError as error:
         error.lineno = xml.line_of_first_error()
         raise
+
+
+def _read_json(name: str, text: str) -> Document:
+    try:
+        json.loads(text)  # the RDF parser has no limit on nesting, and its time grows with the square of it
+    except RecursionError as error:
+        raise InputError(f"{name} is nested too deeply: save it as flattened JSON-LD, or as Turtle.") from error
+    except json.JSONDecodeError as error:
+        raise SyntaxError(error.msg, (None, error.lineno, None, None)) from error
+    return _parse(name, text, RdfFormat.JSON_LD)
 
 
 def _read_turtle(name: str, text: str) -> Document:
