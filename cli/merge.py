@@ -69,7 +69,8 @@ def merge(
     format = format or format_of(output)
     if format and not format.is_rdf:
         raise OutputError(f"A thesaurus cannot be written as {format}: choose ttl, nt, nq, xml or jsonld.")
-    refuse_overwriting(output, map(Path, [*graphs, *filter(None, [decisions, only_new and thesaurus])]))
+    protected = [*graphs, decisions, thesaurus if only_new else None]
+    refuse_overwriting(output, [Path(given) for given in protected if given])
     in_place = bool(output and output.exists() and Path(thesaurus).exists() and output.samefile(thesaurus))
     settings = MergeSettings(
         base=base,

@@ -96,9 +96,18 @@ def test_another_sense_is_doubtful(match):
     library = concept("l", "Libraries"), concept("u", "Library users", "l", 'skos:altLabel "Borrowers"@en ;')
     debtor = node("borrower", "Banks charge borrowers a higher interest rate when a loan is risky.")
     assert "something else" in match(debtor, *library).doubt
-    animals = concept("m", "Burrowing mammals"), concept("mole", "Moles", "m")
-    assert match(node("mole", "One mole of a gas fills 22 litres at standard pressure."), *animals).doubt
-    assert not match(node("mole", "Moles are small animals that dig tunnels under lawns."), *animals).doubt
+    assert not match(node("library", "The library lends books to its readers."), *library).doubt
+
+
+def test_a_preferred_label_is_checked_too(match):
+    kinds = "Open prisons", "Military prisons", "Private prisons", "Cells"
+    prisons = concept("p", "Prisons"), *(concept(f"c{n}", label, "p") for n, label in enumerate(kinds))
+    assert match(node("cell", "Mitochondria supply the cell with ATP."), *prisons).doubt
+
+
+def test_a_coarse_thesaurus_still_matches(match):
+    parts = concept("r", "Resources"), concept("w", "Water", "r"), concept("l", "Land", "r")
+    assert not match(node("water", "Plants absorb water through their roots."), *parts).doubt
 
 
 def test_a_label_with_several_owners_is_never_guessed(match):

@@ -54,8 +54,9 @@ class Additions:
                 self.link(row)
             return
         for added in with_inverse(row):
-            for end in {added[0], added[2]} & self._new.keys():
-                self._new[end].append(added)
+            for end in added[0], added[2]:
+                if isinstance(end, str) and end in self._new:
+                    self._new[end].append(added)
 
     def link(self, row: Row, details: Details = ()) -> None:
         self._claimed |= dict.fromkeys(added for added in with_inverse(row) if added[1] not in self._unused)

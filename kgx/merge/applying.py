@@ -115,7 +115,7 @@ class Applier:
         rows += [(iri, SKOS + "inScheme", scheme) for scheme in schemes]
         rows += [(collection, SKOS + "member", iri) for collection in self._membership.collections(anchor)]
         if parent and above:
-            row = iri, SKOS + "broader", above
+            row: Row = iri, SKOS + "broader", above
             self._guard.add_broader(iri, above)
             self._placed.add(row)
             stated = (edge for edge in self._broader_edges.get(node.key, ()) if self._iris.get(edge.object) == above)

@@ -7,7 +7,7 @@ from kgx.models.skos import SkosModel
 from kgx.rdf.extraction import iris_of
 from kgx.rdf.vocabulary import KGX
 from kgx.thesaurus.lookup import Hit, LabelLookup
-from kgx.thesaurus.sense import sense_scores
+from kgx.thesaurus.sense import SenseCheck
 from kgx.thesaurus.view import Thesaurus
 
 _CLEARLY_BETTER = 0.05
@@ -34,10 +34,12 @@ class Matcher:
                     matches[key] = match
                 else:
                     unsettled[key] = hits
+        if not unsettled:
+            return matches
         pairs = [(graph.nodes[key], hit) for key, hits in unsettled.items() for hit in hits]
-        scores = iter(sense_scores(self._model, self._thesaurus, graph, pairs))
+        sense = SenseCheck(self._model, self._thesaurus, graph, pairs)
         for key, hits in unsettled.items():
-            own, *others = [next(scores) for _ in hits]
+            own, *others = [sense.score(graph.nodes[key], hit) for hit in hits]
             if any(score > max(own + _CLEARLY_BETTER, 0) for score in others):
                 matches[key] = Match(tuple(hits), "several concepts have this label")
             elif own >= 0:

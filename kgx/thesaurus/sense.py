@@ -1,9 +1,9 @@
 """Whether a text uses a word in the sense that a concept's neighbours give it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from statistics import fmean
+from statistics import fmean, median
 
 import numpy as np
 
@@ -17,61 +17,71 @@ from kgx.thesaurus.view import Thesaurus
 
 _NEIGHBOURS_OF_A_KIND = 12
 _SENTENCES = 2
+_CONCEPTS_SAMPLED = 100
 _TERMS_FOR_A_TOPIC = 200
-# For each signal, the cosine that speaks neither for nor against a match.
-_TERM_AND_NEIGHBOURS = 0.62
-_SENTENCE_AND_NEIGHBOURS = 0.40
-_TOPIC_AND_NEIGHBOURS = 0.70
-_TERM_AND_NAME = 0.62
-# A phrase seldom has two senses, and a concept's own name is seldom used for something else.
-_PHRASE_BONUS = 0.06
-_NAME_BONUS = 0.04
+# The cosine with a concept's neighbours that speaks neither for nor against a match, as a share of the cosine
+# that is usual in this thesaurus. A coarse one puts "Water" straight under "Resources", and must be asked less.
+_TERM, _SENTENCE, _TOPIC = 0.85, 0.62, 0.9
+# The same for a term and the name of a concept that has it as another label. This counts for most.
+_NAME, _NAME_WEIGHT = 0.72, 4
+_PHRASE_BONUS = 0.03
+# A short text gives little to go by, so its terms get the benefit of the doubt.
+_SHORT_TEXT_BONUS = 0.12
 
 
-def sense_scores(
-    model: SkosModel, thesaurus: Thesaurus, graph: KnowledgeGraph, pairs: Sequence[tuple[Node, Hit]]
-) -> list[float]:
-    """For each term and hit, a score that is below zero when the text seems to mean something else."""
-    if not pairs:
-        return []
-    sentences = _sentences(graph)
-    around = {hit.concept: _neighbours(thesaurus, hit.concept) for _, hit in pairs}
-    labels = sorted({*map(thesaurus.wording, around), *chain.from_iterable(around.values())})
-    has_topic = len(graph.nodes) >= _TERMS_FOR_A_TOPIC
-    terms = sorted({node.label for node in (graph.nodes.values() if has_topic else (node for node, _ in pairs))})
-    quotes = sorted({sentence for node, _ in pairs for sentence in sentences[node.key]})
-    label_rows, term_rows = label_vectors(model, labels), model.embed(terms)
-    vectors = dict(zip([*labels, *terms, *quotes], chain(label_rows, term_rows, model.embed(quotes)), strict=True))
-    closest = dict(zip(labels, zip(*nearest(label_rows, term_rows, 2), strict=True), strict=True))
+class SenseCheck:
+    """Embeds all that it takes to score the given terms and hits."""
 
-    def in_topic(label: str, apart_from: str) -> float:
-        """How near the text's other terms come to a label."""
-        return next(float(cosine) for row, cosine in zip(*closest[label], strict=True) if terms[row] != apart_from)
+    def __init__(
+        self, model: SkosModel, thesaurus: Thesaurus, graph: KnowledgeGraph, pairs: Sequence[tuple[Node, Hit]]
+    ) -> None:
+        self._thesaurus, self._sentences = thesaurus, _sentences(graph)
+        self._has_topic = len(graph.nodes) >= _TERMS_FOR_A_TOPIC
+        linked = sorted(iri for iri in thesaurus.current if thesaurus.parents[iri] or thesaurus.children[iri])
+        sample = linked[:: 1 + len(linked) // _CONCEPTS_SAMPLED]
+        self._neighbours = {iri: _neighbours(thesaurus, iri) for iri in chain(sample, (h.concept for _, h in pairs))}
+        labels = sorted({*map(thesaurus.wording, self._neighbours), *chain.from_iterable(self._neighbours.values())})
+        nodes = graph.nodes.values() if self._has_topic else (node for node, _ in pairs)
+        self._terms = sorted({node.label for node in nodes})
+        quotes = sorted({sentence for node, _ in pairs for sentence in self._sentences[node.key]})
 
-    scores = []
-    for node, hit in pairs:
-        term, name, neighbours = vectors[node.label], thesaurus.wording(hit.concept), around[hit.concept]
-        is_name = hit.is_preferred and not hit.is_loose
-        is_short_form = node.label.isupper() and letters_fit(node.label, name)
-        margins = []
-        if not (is_name or is_short_form):
-            margins += [float(term @ vectors[name]) - _TERM_AND_NAME] * 2
-        if neighbours:
-            centre = _direction([vectors[label] for label in neighbours])
-            if not is_short_form:
-                margins.append(float(term @ centre) - _TERM_AND_NEIGHBOURS)
-            if said := sentences[node.key]:
-                margins.append(fmean(float(vectors[sentence] @ centre) for sentence in said) - _SENTENCE_AND_NEIGHBOURS)
-            if has_topic:
-                margins.append(fmean(in_topic(label, node.label) for label in neighbours) - _TOPIC_AND_NEIGHBOURS)
+        label_rows, term_rows = label_vectors(model, labels), model.embed(self._terms)
+        rows = chain(label_rows, term_rows, model.embed(quotes))
+        self._vectors: dict[str, Floats] = dict(zip([*labels, *self._terms, *quotes], rows, strict=True))
+        self._closest_terms = dict(zip(labels, zip(*nearest(label_rows, term_rows, 2), strict=True), strict=True))
+        usual = [self._closeness([thesaurus.wording(iri)], iri) for iri in sample if self._neighbours[iri]]
+        self._usual = median(usual or [0])
+
+    def score(self, node: Node, hit: Hit) -> float:
+        """Below zero when the text seems to mean something else."""
         is_phrase = " " in node.label and " " in hit.label.text
-        scores.append(fmean(margins or [0]) + _PHRASE_BONUS * is_phrase + _NAME_BONUS * is_name)
-    return scores
+        bonus = _PHRASE_BONUS * is_phrase + _SHORT_TEXT_BONUS * (not self._has_topic)
+        return fmean(list(self._margins(node, hit)) or [0]) + bonus
 
+    def _margins(self, node: Node, hit: Hit) -> Iterator[float]:
+        name, neighbours = self._thesaurus.wording(hit.concept), self._neighbours[hit.concept]
+        # The vector of an abbreviation says little.
+        is_short_form = node.label.isupper() and letters_fit(node.label, name)
+        if (hit.is_loose or not hit.is_preferred) and not is_short_form:
+            yield from [float(self._vectors[node.label] @ self._vectors[name]) - _NAME] * _NAME_WEIGHT
+        if not neighbours:
+            return
+        if not is_short_form:
+            yield self._closeness([node.label], hit.concept) - _TERM * self._usual
+        if sentences := self._sentences[node.key]:
+            yield self._closeness(sentences, hit.concept) - _SENTENCE * self._usual
+        if self._has_topic:
+            yield fmean(self._in_topic(label, node.label) for label in neighbours) - _TOPIC * self._usual
 
-def _direction(vectors: list[Floats]) -> Floats:
-    total: Floats = np.sum(vectors, axis=0)
-    return total / np.linalg.norm(total)
+    def _closeness(self, texts: Iterable[str], concept: str) -> float:
+        """Of some texts to the concept's neighbours taken together."""
+        centre = np.sum([self._vectors[label] for label in self._neighbours[concept]], axis=0)
+        return fmean(float(self._vectors[text] @ centre / np.linalg.norm(centre)) for text in texts)
+
+    def _in_topic(self, label: str, apart_from: str) -> float:
+        """How near the text's other terms come to a label."""
+        closest = zip(*self._closest_terms[label], strict=True)
+        return next((float(cosine) for row, cosine in closest if self._terms[row] != apart_from), 0)
 
 
 def _neighbours(thesaurus: Thesaurus, concept: str) -> list[str]:

@@ -48,7 +48,7 @@ def label_vectors(model: SkosModel, labels: Sequence[str]) -> Floats:
             if (found := stored_keys[rows] == keys[missing]).any():
                 vectors[missing[found]] = stored["vectors"][rows[found]]
                 missing = missing[~found]
-    vectors[missing] = model.embed([labels[row] for row in missing])
+    vectors[missing] = model.embed([labels[row] for row in missing.tolist()])
     if len(missing) >= _WORTH_KEEPING:
         in_order = missing[np.argsort(keys[missing])]
         with suppress(OSError, OutputError):
