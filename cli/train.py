@@ -9,6 +9,7 @@ import typer
 from kgx.cli.progress import say
 from kgx.errors import InputError, MissingExtraError
 
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 EXAMPLES = """\b
 Examples:
   kgx train relations labelled.jsonl -o my-model
@@ -27,7 +28,7 @@ def show_progress() -> None:
 def relations(
     labelled: Annotated[list[Path], typer.Argument(metavar="LABELLED...", help="Labelled sentences, as JSON Lines.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
-    base: Annotated[str, typer.Option(help="A BERT or RoBERTa encoder, by name or folder.")] = "intfloat/e5-small-v2",
+    base: Annotated[str, typer.Option(help="A BERT or RoBERTa encoder, by name or folder.")] = DEFAULT_ENCODER,
     layers: Annotated[int | None, typer.Option(min=1, help="Use only the lowest layers of the encoder.")] = None,
     frozen_layers: Annotated[int, typer.Option(min=0, help="Leave the lowest layers as they are.")] = 0,
     dropout: Annotated[float, typer.Option(min=0, max=0.9, help="Dropout inside the encoder.")] = 0.0,

@@ -3,11 +3,15 @@
 import re
 from dataclasses import replace
 
+from kgx.graph import SAME_AS
 from kgx.rulebook import Rulebook
 from kgx.statements.phrases import any_phrase
 from kgx.statements.types import Statement
 
 _QUESTION = re.compile(r"""\?["'”’)]*$""")
+_NEW_QUESTION = re.compile(r"[;:—]|\b(?:but|so)\b")
+# "Metals such as tin" and "the roots of trees" hold even inside a doubted claim.
+_TAKEN_FOR_GRANTED = re.compile(r"\b(?:such\s+as|including|other)\s*$|^\W*(?:of\b|s\b|$)")
 
 
 class ClaimChecker:
@@ -25,7 +29,7 @@ class ClaimChecker:
         text, origin = statement.sentence.text, statement.sentence.start
         first, second = sorted((statement.subject, statement.object), key=lambda mention: mention.start)
         before, between = text[: first.start - origin], text[first.end - origin : second.start - origin]
-        if self._is_denied(statement, before, between):
+        if self._is_denied(statement.relation, before, between, text[second.end - origin :]):
             return None
         hedge = self._hedge.search(between)
         statement = replace(statement, hedge=_phrase(hedge)) if hedge and hedge[0].islower() else statement
@@ -37,20 +41,13 @@ class ClaimChecker:
         )
         return replace(statement, subject_trend=subject_trend, object_trend=object_trend)
 
-    def _is_denied(self, statement: Statement, before: str, between: str) -> bool:
-        if statement.relation == "causes" and self._prevention.fullmatch(between):
+    def _is_denied(self, relation: str, before: str, between: str, after: str) -> bool:
+        if relation == "causes" and self._prevention.fullmatch(between):
             return True
-        if statement.relation == "same_as":
-            return False
         before, between = (self._false_negation.sub("", part) for part in (before, between))
-        if self._clause_break.search(between):
+        if relation == SAME_AS or self._clause_break.search(between) or _TAKEN_FOR_GRANTED.search(between):
             return False
-        if self._negation.search(between):
-            return True
-        # "Metals such as tin" and "the roots of trees" hold even inside a doubted claim.
-        if re.search(r"\b(?:such as|including|like|other)\b|^\W*(?:of\b|s\b|$)", between):
-            return False
-        if _QUESTION.search(statement.sentence.text):
+        if self._negation.search(between) or (_QUESTION.search(after) and not _NEW_QUESTION.search(after)):
             return True
         denials = list(self._denial.finditer(before))
         return bool(denials) and not self._clause_break.search(re.sub(r"\bthat\b", "", before[denials[-1].end() :]))

@@ -7,39 +7,41 @@ from kgx.folding import Folding, tidy
 from kgx.models.scores import SentenceScores
 from kgx.models.words import Words
 from kgx.rulebook import Rulebook
+from kgx.statements.bounds import clean_bounds
 from kgx.statements.types import Mention
 from kgx.text.sentences import Sentence
 
 MAX_MENTION = 100
-_QUOTES = re.compile(r'["“”]')
+_QUOTES_AND_GLOSSES = re.compile(r'["“”]| \([^()]*\)(?= )')
+_SHORTENED_SPECIES = re.compile(r"[A-Z]\. ?[a-z]+")
 
 
 class MentionReader:
     def __init__(self, rules: Rulebook, folding: Folding) -> None:
         self._folding = folding
-        self._determiners = set(rules.determiners)
-        self._function_words = self._determiners | set(rules.function_words)
+        self._function_words = {*rules.determiners, *rules.function_words}
 
     def read(self, sentence: Sentence, words: Words, scores: SentenceScores) -> dict[int, Mention]:
         """The mention at each head word that has a usable one."""
         text, starts, ends = words.text, words.starts.tolist(), words.ends.tolist()
         tokens = [normalize("NFC", text[start:end]) for start, end in zip(starts, ends, strict=True)]
         cased = self._true_case(tokens, scores.capital.tolist())
+        joined = {index for index in range(1, len(tokens)) if starts[index] == ends[index - 1]}
         mentions = {}
         bounds = zip(
             scores.heads.tolist(), scores.starts.argmax(1).tolist(), scores.ends.argmax(1).tolist(), strict=True
         )
         for head, first, last in bounds:
-            first, last = self._trim(cased, starts, ends, first, head, last)
+            first, last = clean_bounds(cased, joined, (first, head, last), self._function_words)
             start, end = starts[first], ends[last]
-            spaced = (" " * (i > first and starts[i] > ends[i - 1]) + cased[i] for i in range(first, last + 1))
-            label = tidy(_QUOTES.sub("", "".join(spaced)))
+            spaced = (" " * (index not in joined) + cased[index] for index in range(first, last + 1))
+            label = tidy(_QUOTES_AND_GLOSSES.sub("", "".join(spaced)))
             if end - start > MAX_MENTION or label in self._function_words or not any(map(str.isalpha, label)):
                 continue
             term_score = float(scores.term[head])
-            is_name = cased[head][0].isupper()
-            # "Netherlands" and "Beatles" stay whole; "CPUs" does not.
-            if not (is_name and cased[head][1:].islower()):
+            is_name = cased[head][0].isupper() and not label[0].islower()
+            # "Netherlands" and "L. stoechas" stay whole; "CPUs" does not.
+            if not (cased[head].istitle() or _SHORTENED_SPECIES.fullmatch(label)):
                 label = self._folding.singular(label)
             offset = sentence.start
             mentions[head] = Mention(text[start:end], label, offset + start, offset + end, term_score, is_name)
@@ -61,35 +63,3 @@ class MentionReader:
             elif is_shouted and len(token) > 4:
                 cased[index] = token.title()
         return cased
-
-    def _trim(
-        self, tokens: list[str], starts: list[int], ends: list[int], first: int, head: int, last: int
-    ) -> tuple[int, int]:
-        """Bounds that cut no hyphenated word or bracket, and have no determiner or punctuation at either end."""
-
-        def joined(left: int) -> bool:
-            return left >= 0 and left + 1 < len(tokens) and ends[left] == starts[left + 1]
-
-        for index in range(first, head):
-            if tokens[index] == "(" and ")" not in tokens[index : last + 1]:
-                first = index + 1
-            if tokens[index] == ")" and "(" not in tokens[first:index]:
-                first = index + 1
-        while first < head and (
-            not tokens[first][0].isalnum() or (tokens[first] in self._function_words and not joined(first))
-        ):
-            first += 1
-        for index in range(last, head, -1):
-            if tokens[index] == "(" and ")" not in tokens[index : last + 1]:
-                last = index - 1
-        while last > head and (tokens[last] in self._function_words or not tokens[last][0].isalnum()):
-            if tokens[last] == ")" and "(" in tokens[first:last]:
-                break
-            last -= 1
-        while joined(first - 1) and joined(first - 2) and tokens[first - 1] in "-‐‑" and tokens[first - 2].isalnum():
-            first -= 2
-        while joined(last) and joined(last + 1) and tokens[last + 1] in "-‐‑" and tokens[last + 2].isalnum():
-            last += 2
-        while joined(last) and tokens[last + 1] in "+#" and not (joined(last + 1) and tokens[last + 2].isalnum()):
-            last += 1
-        return first, last

@@ -1,0 +1,48 @@
+"""Corrects the bounds that the model gives a mention."""
+
+from collections.abc import Container, Sequence
+
+_HYPHENS = ("-", "‐", "‑")
+
+
+def clean_bounds(
+    tokens: Sequence[str], joined: Container[int], span: tuple[int, int, int], function_words: Container[str]
+) -> tuple[int, int]:
+    """First and last word of a mention that cuts no hyphenated word or bracket, and has no loose word at either end.
+
+    `span` is its first, head and last word. `joined` has the words with no space before them.
+    """
+    first, head, last = span
+
+    def is_loose(index: int) -> bool:
+        is_hyphenated = index + 1 in joined and tokens[index + 1] in _HYPHENS
+        return not tokens[index][0].isalnum() or (tokens[index] in function_words and not is_hyphenated)
+
+    def is_unpaired(index: int) -> bool:
+        if tokens[index] == "(":
+            return ")" not in tokens[index : last + 1]
+        return tokens[index] == ")" and "(" not in tokens[first:index]
+
+    def hyphen_at(index: int) -> bool:
+        is_inside = index in joined and index + 1 in joined
+        return is_inside and tokens[index] in _HYPHENS and tokens[index - 1].isalnum() and tokens[index + 1].isalnum()
+
+    for index in range(first, head):
+        ends_list_item = tokens[index] in ",;" and index + 1 not in joined and not tokens[head].istitle()
+        if is_unpaired(index) or ends_list_item:
+            first = index + 1
+    for index in range(last, head, -1):
+        if is_unpaired(index):
+            last = index - 1
+    while first < head and is_loose(first):
+        first += 1
+    while last > head and is_loose(last) and tokens[last] != ")":
+        last -= 1
+    while hyphen_at(first - 1):
+        first -= 2
+    while hyphen_at(last + 1):
+        last += 2
+    # "C++" and "Na+", but not the plus of "a+b".
+    while last + 1 in joined and tokens[last + 1] in "+#⁺⁻" and not (last + 2 in joined and tokens[last + 2].isalnum()):
+        last += 1
+    return first, last
