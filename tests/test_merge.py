@@ -140,6 +140,12 @@ def test_an_alternative_label_is_added_only_if_it_is_free(merge):
     assert [label.text for label in result.thesaurus.labels[T + "mildew"]] == ["Powdery mildew", "Oidium"]
 
 
+def test_an_entry_term_brings_no_labels_to_its_concept(merge):
+    parts = [*DISEASES, ':fungal skos:altLabel "Fungal plant diseases"@en .']
+    result = merge(parts, [], [node("fungal plant disease", alt_labels=("FPD",))])
+    assert (outcomes(result), result.added) == ({"fungal plant disease": Outcome.MATCHED}, [])
+
+
 def test_a_one_way_hierarchy_stays_one_way(merge):
     parts = [part.partition(" . ")[0].rstrip(" .\n") + " .\n" for part in DISEASES]
     assert [row[1] for row in merge(parts, [RUST]).added if row[1] in (SKOS + "broader", SKOS + "narrower")] == [

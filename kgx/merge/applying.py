@@ -70,7 +70,8 @@ class Applier:
         for proposal in *plan.having(Outcome.NEW), *matched:
             if proposal.is_synonym:
                 self._add_alt_label(proposal, proposal.renamed or proposal.node.label, is_wanted=True)
-            if add_labels or proposal.outcome == Outcome.NEW:
+            # A term that matched another label may be narrower than its concept, and so may its abbreviation.
+            if proposal.outcome == Outcome.NEW or (add_labels and proposal.is_preferred):
                 for label in proposal.node.alt_labels:
                     self._add_alt_label(proposal, label)
         # The hierarchy comes first, as it decides which related links may follow.

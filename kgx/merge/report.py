@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from kgx.merge.applying import Account
-from kgx.merge.plan import Outcome, Proposal
+from kgx.merge.plan import Outcome, Parent, Proposal
+
+_HINT_CONFIDENCE, _HINT_VALIDITY = 0.25, 0.5
 
 
 def report_lines(account: Account, most: int | None = None) -> Iterator[str]:
@@ -14,12 +16,15 @@ def report_lines(account: Account, most: int | None = None) -> Iterator[str]:
         above = thesaurus.parents[iri]
         return thesaurus.name(iri) + (f" (under {thesaurus.name(above[0])})" if above else "")
 
-    def place(proposal: Proposal) -> str:
-        if not proposal.parents:
-            return "at the top"
-        parent = proposal.parents[0]
-        name = names[parent.target] if parent.is_new else parent.label
-        return f"under {name} ({parent.confidence:.2f})"
+    def under(parent: Parent) -> str:
+        return f"under {names[parent.target] if parent.is_new else parent.label} ({parent.confidence:.2f})"
+
+    def place(new: Proposal) -> str:
+        return under(new.parents[0]) if new.parents else "at the top"
+
+    def hint(candidate: Proposal) -> str:
+        likely = (p for p in candidate.parents if p.confidence >= _HINT_CONFIDENCE and p.validity >= _HINT_VALIDITY)
+        return next((f"; perhaps {under(parent)}" for parent in likely), "")
 
     having = account.plan.having
     sections = {
@@ -30,10 +35,7 @@ def report_lines(account: Account, most: int | None = None) -> Iterator[str]:
             f"{p.node.label} = {' or '.join(map(in_context, p.rivals))}? {p.reason.capitalize()}."
             for p in having(Outcome.DOUBTFUL)
         ],
-        "Candidates, left out": [
-            f"{p.node.label}: {p.reason}" + (f"; perhaps {place(p)}" if p.parents else "")
-            for p in having(Outcome.CANDIDATE)
-        ],
+        "Candidates, left out": [f"{p.node.label}: {p.reason}{hint(p)}" for p in having(Outcome.CANDIDATE)],
         "Other terms that are not concepts": [
             f"{p.node.label}: {p.reason or 'a name or an everyday noun'}" for p in having(Outcome.SKIPPED)
         ],
