@@ -31,6 +31,8 @@ class Rulebook:
     stop_terms: tuple[str, ...] = ()
     stop_modifiers: tuple[str, ...] = ()
     roles: tuple[str, ...] = ()
+    false_heads: tuple[str, ...] = ()
+    privatives: tuple[str, ...] = ()
     joining_prefixes: tuple[str, ...] = ()
     not_plurals: tuple[str, ...] = ()
     irregular_plurals: tuple[str, ...] = ()

@@ -9,11 +9,12 @@ from kgx.hierarchy.forest import Hierarchy
 from kgx.hierarchy.placement import Parent, Taxonomy, place
 from kgx.models.skos import SkosModel
 
-_LEAST_IN_A_LIST = 0.1
+_LEAST_IN_A_LIST = 0.15
 _CONSIDERED = 5
 # A thesaurus allows several parents if this share of its concepts has them.
 _SEVERAL_PARENTS_SHARE = 0.1
-_FURTHER_PARENT = 0.5  # of the first one's confidence
+_LEAST_FURTHER = 0.05
+_FURTHER_PARENT = 0.4  # of the confidence that the better ones leave over
 
 
 class TermList:
@@ -90,8 +91,10 @@ def arrange_under(
     allows_several = sum(count > 1 for count in counts) > _SEVERAL_PARENTS_SHARE * len(counts)
     chosen: dict[str, list[Parent]] = {key: [] for key in new}
     for key, parents in placed.items():
+        left_over = 1.0
         for parent in parents[: top if allows_several else 1]:
-            is_likely = parent.confidence >= _FURTHER_PARENT * parents[0].confidence
+            is_likely = not chosen[key] or parent.confidence >= max(_FURTHER_PARENT * left_over, _LEAST_FURTHER)
+            left_over -= parent.confidence
             if is_likely and not any(hierarchy.in_line(parent.id, other.id) for other in chosen[key]):
                 chosen[key].append(parent)
     for key, concept in known.items():

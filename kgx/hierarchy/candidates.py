@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from kgx.hierarchy.neighbours import nearest
 from kgx.models.skos import Floats, PairScores, Rows, SkosModel, Terms
-from kgx.models.skos_wording import wording
+from kgx.models.skos_wording import OVERLAPS, wording
 
 _NEIGHBOURS = 20
 _BY_QUERY = 10
@@ -37,7 +38,8 @@ class Candidates(NamedTuple):
     features: Floats
 
 
-class _Votes(NamedTuple):
+@dataclass(slots=True)
+class _Votes:
     """The say of a term's neighbours on one concept. A neighbour's weight is its share of the closeness."""
 
     as_neighbour: float = 0.0
@@ -46,6 +48,9 @@ class _Votes(NamedTuple):
     near_children: int = 0
     nearest_child: float = 0.0
     nearest_child_gap: float = 1.0
+
+
+_vote_row = attrgetter(*_Votes.__slots__)
 
 
 class CandidateFinder:
@@ -61,10 +66,10 @@ class CandidateFinder:
             for concept in taxonomy.labels
         ]
         links = np.array([(child, up) for child, above in enumerate(self._parents) for up in above], dtype=np.int64)
-        children, parents = links.reshape(-1, 2).T
-        self._child_counts = np.bincount(parents, minlength=len(self.row_of))
+        self._child_counts = np.bincount(links.reshape(-1, 2)[:, 1], minlength=len(self.row_of))
         self._child_sums = np.zeros_like(taxonomy.vectors)
-        np.add.at(self._child_sums, parents, taxonomy.vectors[children])
+        for child, parent in links.tolist():
+            self._child_sums[parent] += taxonomy.vectors[child]
         self._has_parent = np.array([bool(above) for above in self._parents])
 
     def find(self, terms: Mapping[str, str], also: Mapping[str, Collection[str]]) -> Iterator[Candidates]:
@@ -87,28 +92,29 @@ class CandidateFinder:
                 rows |= {self.row_of[concept] for concept in also.get(ids[number], ())}
                 for row in sorted(rows - {own[number]}):
                     pairs.append((number, row))
-                    votes.append(voted.get(row, _Votes()))
+                    votes.append(_vote_row(voted[row]))
             if pairs:
                 yield self._describe(np.array(pairs), np.array(votes, dtype=np.float32), described, queries, own)
 
     def _votes(self, neighbours: Sequence[int], cosines: Floats, own: int) -> dict[int, _Votes]:
         weights = np.exp(_VOTE_SHARPNESS * cosines)
-        tallies: dict[int, list[float]] = defaultdict(lambda: list(_Votes()))
+        votes: dict[int, _Votes] = defaultdict(_Votes)
         for row, weight, cosine in zip(neighbours, (weights / weights.sum()).tolist(), cosines.tolist(), strict=True):
-            tallies[row][0] = weight
+            votes[row].as_neighbour = weight
             for parent in self._parents[row]:
                 if parent == own:
                     continue
-                tally = tallies[parent]
-                tally[1] += weight
-                tally[3] += 1
-                if tally[3] == 1:
-                    tally[4:] = cosine, cosines[0] - cosine
+                vote = votes[parent]
+                if not vote.near_children:
+                    vote.nearest_child, vote.nearest_child_gap = cosine, cosines[0] - cosine
+                vote.as_parent += weight
+                vote.near_children += 1
                 for grandparent in self._parents[parent]:
-                    tallies[grandparent][2] += weight
-        return {row: _Votes._make(tally) for row, tally in tallies.items()}
+                    votes[grandparent].as_grandparent += weight
+        return votes
 
     def _describe(self, pairs: Rows, votes: Floats, terms: Terms, queries: Floats, own: Rows) -> Candidates:
+        """The ranker's features. It sees a contested one also as the gap to the term's best candidate."""
         numbers, rows = pairs.T
         scores = self._model.compare(terms, self._concepts, pairs)
         vectors, concepts = terms.vectors[numbers], self._concepts.vectors[rows]
@@ -123,7 +129,7 @@ class CandidateFinder:
                 np.vecdot(vectors, child_sums) / np.maximum(np.linalg.norm(child_sums, axis=1), 0.1),
                 log_odds(scores.relations[:, 0]),
                 log_odds(scores.is_kind),
-                scores.overlaps[:, 0, 0] * scores.overlaps[:, 0, -1],
+                scores.is_head * scores.overlaps[:, 0, OVERLAPS.index("length")],
                 votes[:, 1],
             ]
         )

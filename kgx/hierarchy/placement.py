@@ -7,13 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from kgx.hierarchy.candidates import CandidateFinder, Taxonomy, log_odds
+from kgx.hierarchy.heads import SHARED_HEAD, FalseHeads
 from kgx.models.skos import Floats, PairScores, SkosModel
+from kgx.rulebook import Rulebook
 
 __all__ = ["MEANING", "SHARED_HEAD", "STATED", "Parent", "Taxonomy", "place"]
 
-STATED, SHARED_HEAD, MEANING = "stated", "shared-head", "meaning"
-_MODEL_WEIGHT = 0.5
-_LARGEST_DOUBT = 1.5
+STATED, MEANING = "stated", "meaning"
+# In log odds.
+_MODEL_WEIGHT = 0.4
+_LARGEST_SHIFT = 1.0
+_SHARED_HEAD_PRIOR = 1.4
 
 
 class Parent(NamedTuple):
@@ -26,7 +30,6 @@ class Parent(NamedTuple):
     confidence: float
     method: str
     validity: float
-    scores: tuple = ()
 
 
 def place(
@@ -36,6 +39,7 @@ def place(
     *,
     stated: Mapping[tuple[str, str], float] | None = None,
     top: int = 5,
+    rules: Rulebook | None = None,
 ) -> dict[str, list[Parent]]:
     """The `top` likeliest parents of each term, best first. Terms, like concepts, are labels by id.
 
@@ -48,37 +52,32 @@ def place(
     for (term, parent), confidence in (stated or {}).items():
         if parent in taxonomy.labels:
             said[term][parent] = confidence
-    term_ids, concept_ids = list(terms), list(taxonomy.labels)
+    term_ids, concept_ids, false_heads = list(terms), list(taxonomy.labels), FalseHeads(rules)
     for found in CandidateFinder(model, taxonomy).find(terms, said):
-        numbers = found.pairs[:, 0]
+        numbers, is_head = found.pairs[:, 0], found.scores.is_head
         links = [(term_ids[number], concept_ids[row]) for number, row in found.pairs.tolist()]
         claimed = np.array([said.get(term, {}).get(parent, 0) for term, parent in links], dtype=np.float32)
-        odds = np.exp(model.rank(found.features).astype(np.float64))
+        is_barred = found.scores.is_headed_by_first.copy()
+        for index in np.flatnonzero(is_head & (claimed == 0)):
+            term, parent = links[index]
+            is_barred[index] = false_heads.misleads(terms[term], taxonomy.labels[parent])
+        odds = np.exp(model.rank(found.features).astype(np.float64)) * ~is_barred
         shares = odds / (1 + np.bincount(numbers, odds)[numbers])
         validity = _validity(found.scores, claimed)
         confidence = np.where(claimed > 0, 1 - (1 - shares) * (1 - validity), shares)
         for index in np.lexsort((-confidence, numbers)).tolist():
             term, parent = links[index]
-            if len(placed[term]) < top:
-                method = STATED if claimed[index] else SHARED_HEAD if found.scores.is_head[index] else MEANING
-                placed[term].append(
-                    Parent(
-                        parent,
-                        float(confidence[index]),
-                        method,
-                        float(validity[index]),
-                        (
-                            float(shares[index]),
-                            float(found.scores.is_kind[index]),
-                            *found.scores.relations[index].tolist(),
-                        ),
-                    )
-                )
+            if len(placed[term]) < top and not is_barred[index]:
+                method = STATED if claimed[index] else SHARED_HEAD if is_head[index] else MEANING
+                placed[term].append(Parent(parent, float(confidence[index]), method, float(validity[index])))
     return placed
 
 
 def _validity(scores: PairScores, claimed: Floats) -> Floats:
     """A text knows terms that the model does not, so the model may shift a stated link's odds only so far."""
     opinion = (log_odds(scores.relations[:, 0]) + log_odds(scores.is_kind)) / 2
-    shift = np.clip(_MODEL_WEIGHT * opinion, -_LARGEST_DOUBT, _LARGEST_DOUBT)
-    return 1 / (1 + np.exp(-np.where(claimed > 0, log_odds(claimed) + shift, opinion)))
+    unstated = np.where(scores.is_head, _SHARED_HEAD_PRIOR + _MODEL_WEIGHT * opinion, opinion)
+    shift = np.clip(_MODEL_WEIGHT * opinion, -_LARGEST_SHIFT, _LARGEST_SHIFT)
+    stated = np.maximum(log_odds(claimed) + shift, np.where(scores.is_head, unstated, -np.inf))
+    validity: Floats = 1 / (1 + np.exp(-np.where(claimed > 0, stated, unstated)))
+    return validity

@@ -5,17 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgx.graph import IS_A, RELATED, Edge, KnowledgeGraph
+from kgx.graph import IS_A, RELATED, SAME_AS, Edge, KnowledgeGraph
 from kgx.hierarchy.forest import Hierarchy
 from kgx.hierarchy.placement import Taxonomy
-from kgx.models.skos import RELATIONS, SkosModel, Terms
+from kgx.models.skos import SkosModel, Terms
 from kgx.models.skos_wording import wording
 
-CO_OCCURRENCE = "co-occurrence"
+CO_OCCURRENCE, TYPED_EDGE = "co-occurrence", "typed-edge"
 _PER_CONCEPT = 3
 _CANDIDATES_PER_CONCEPT = 10
 _FEWEST_SENTENCES = 2
-_LEAST_ASSOCIATION = 0.1
+_LEAST_ASSOCIATION = 0.15
+_LEAST_TYPED_EDGE = 0.6
+_LEAST_CHANCE = 0.4  # of related among the model's four classes
 _LEAST_CONFIDENCE = 0.6
 
 
@@ -32,8 +34,13 @@ def related_edges(
     row_of = {key: row for row, key in enumerate(concepts.labels)}
     terms = Terms(concepts.vectors, [wording(label) for label in concepts.labels.values()])
     pairs = np.array([(row_of[edge.subject], row_of[edge.object]) for edge in candidates], dtype=np.int64)
-    chances = model.compare(terms, terms, pairs).relations[:, RELATIONS.index(RELATED)].tolist()
-    judged = [replace(edge, confidence=round(chance, 2)) for edge, chance in zip(candidates, chances, strict=True)]
+    chances = model.compare(terms, terms, pairs).relations.tolist()
+    # The hierarchy is settled by now, so the choice that remains is between related and none.
+    judged = [
+        replace(edge, confidence=round(related / (related + none), 2))
+        for edge, (_, _, related, none) in zip(candidates, chances, strict=True)
+        if related >= _LEAST_CHANCE
+    ]
     least = max(_LEAST_CONFIDENCE, min_confidence)
     return _strongest([edge for edge in judged if edge.confidence >= least], _PER_CONCEPT)
 
@@ -47,10 +54,14 @@ def _candidates(graph: KnowledgeGraph, together: Counter[tuple[str, str]]) -> li
             association = count / (frequency[first] * frequency[second]) ** 0.5
             if association >= _LEAST_ASSOCIATION:
                 found[frozenset((first, second))] = Edge(first, RELATED, second, association, CO_OCCURRENCE, count)
-    for edge in sorted(graph.edges, key=lambda edge: edge.confidence):
-        if edge.relation != IS_A and edge.subject in frequency and edge.object in frequency:
-            plain = Edge(edge.subject, RELATED, edge.object, edge.confidence, "typed-edge", edge.count, edge.evidence)
+    typed = [edge for edge in graph.edges if edge.relation != IS_A and {edge.subject, edge.object} <= frequency.keys()]
+    for edge in sorted(typed, key=lambda edge: (edge.confidence, edge.subject, edge.relation)):
+        if edge.confidence >= _LEAST_TYPED_EDGE:
+            plain = Edge(edge.subject, RELATED, edge.object, edge.confidence, TYPED_EDGE, edge.count, edge.evidence)
             found[frozenset((edge.subject, edge.object))] = plain
+    for edge in typed:
+        if edge.relation == SAME_AS:
+            found.pop(frozenset((edge.subject, edge.object)), None)
     return _strongest(list(found.values()), _CANDIDATES_PER_CONCEPT)
 
 

@@ -18,6 +18,8 @@ from kgx.options import Device
 from kgx.parallel import ordered_map
 
 RELATIONS = ("broader", "narrower", "related", "none")
+SWAPPED = [1, 0, 2, 3]
+CALIBRATION_INPUTS = len(RELATIONS) + 2 * len(OVERLAPS) + 2
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int64]
 _TERMS_PER_BATCH = 32
@@ -43,9 +45,20 @@ class PairScores(NamedTuple):
     overlaps: Floats
 
     @property
-    def is_head(self) -> Floats:
+    def is_head(self) -> NDArray[np.bool_]:
         """Whether the second term is the head of the first, as "pig" is of "guinea pig"."""
-        return self.overlaps[:, 0, OVERLAPS.index("is_head")]
+        return self.overlaps[:, 0, OVERLAPS.index("is_head")] > 0
+
+    @property
+    def is_headed_by_first(self) -> NDArray[np.bool_]:
+        return self.overlaps[:, 1, OVERLAPS.index("is_head")] > 0
+
+
+def both_ways(logits: Floats, cosines: Floats, shared: Floats) -> list[Floats]:
+    """What the calibration reads, for the pairs as given and swapped: (pairs, CALIBRATION_INPUTS) each."""
+    relative = logits - logits[:, 3:]
+    ways = (relative, shared[:, 0], shared[:, 1]), (relative[:, SWAPPED], shared[:, 1], shared[:, 0])
+    return [np.column_stack([*way, cosines, np.ones_like(cosines)]) for way in ways]
 
 
 class SkosModel:
@@ -58,6 +71,7 @@ class SkosModel:
         )
         self._tokenizer = folder.tokenizer()
         self._dimensions: int = folder.settings["dimensions"]
+        self._calibration = np.array(folder.settings["calibration"], dtype=np.float32)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -78,10 +92,16 @@ class SkosModel:
             for start in range(0, len(same), _TERMS_PER_BATCH)
         ]
         vectors = np.empty((len(row_of), self._dimensions), dtype=np.float32)
-        encoded = ordered_map(lambda batch: self._encoder.run(None, {"pieces": np.array(batch)}), batches, self._jobs)
-        for batch, [batch_vectors] in zip(batches, encoded, strict=True):
-            vectors[[row_of[pieces] for pieces in batch]] = batch_vectors
+        for batch, encoded in zip(batches, ordered_map(self._encode, batches, self._jobs), strict=True):
+            vectors[[row_of[pieces] for pieces in batch]] = encoded
         return vectors[rows]
+
+    def _encode(self, batch: list[tuple[int, ...]]) -> Floats:
+        [states] = self._encoder.run(None, {"pieces": np.array(batch, dtype=np.int64)})
+        # Pooled here, as onnxruntime's sums round differently in batches of different sizes.
+        sums = states.sum(axis=1)
+        vectors: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        return vectors
 
     def classify(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """A probability for each of RELATIONS. "broader" means that the second term is broader than the first."""
@@ -94,10 +114,13 @@ class SkosModel:
         """Each of `pairs` is a row of `firsts` and a row of `seconds`. Swapping them swaps the result exactly."""
 
         def run(batch: slice) -> list[Floats]:
-            first, second = pairs[batch].T
+            first, second = firsts.vectors[pairs[batch, 0]], seconds.vectors[pairs[batch, 1]]
             shared = overlaps((firsts.wordings[a], seconds.wordings[b]) for a, b in pairs[batch].tolist())
-            inputs = {"first": firsts.vectors[first], "second": seconds.vectors[second], "overlaps": shared}
-            logits, kind_logits = self._pairs.run(None, inputs)
+            logits, kind_logits = self._pairs.run(None, {"first": first, "second": second, "overlaps": shared})
+            ways = both_ways(logits, (first * second).sum(axis=1), shared)
+            # No matrix product here: its rounding would depend on the size of the batch.
+            ahead, back = ((way[:, :, None] * self._calibration).sum(axis=1) for way in ways)
+            logits = logits + (ahead + back[:, SWAPPED])
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             # Added in this order, the total is the same to the last bit for a swapped pair.
             total = (odds[:, 0] + odds[:, 1]) + (odds[:, 2] + odds[:, 3])

@@ -15,11 +15,14 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from kgx.models.folder import write_settings
+from kgx.models.skos import CALIBRATION_INPUTS, RELATIONS
 from kgx.models.skos_wording import OVERLAPS
 from kgx.training.onnx_export import base_tokenizer, export_module
 from kgx.training.skos.network import SkosNetwork
 
+UNCALIBRATED = [[0.0] * len(RELATIONS)] * CALIBRATION_INPUTS
 _MAX_PIECES = 48
+_WEIGHT_INPUT = {"Gather": 0, "MatMul": 1, "Gemm": 1}
 _LARGEST_WEIGHT = 63  # seven bits cannot saturate on CPUs without VNNI
 _CONSTANTS = {"step": np.float32(1 / 127), "zero": np.uint8(128), "tiny": np.float32(1e-12)}
 
@@ -30,17 +33,17 @@ def term_tokenizer(base: str) -> Tokenizer:
     return tokenizer
 
 
-def export(network: SkosNetwork, folder: Path) -> None:
+def export(network: SkosNetwork, folder: Path, calibration: list[list[float]] = UNCALIBRATED) -> None:
     """Everything but the ranker, which is fitted to these parts' output."""
     folder.mkdir(parents=True, exist_ok=True)
     term_tokenizer(network.base).save(str(folder / "tokenizer.json"), pretty=False)
     dimensions = network.encoder.dimensions
     first, second = torch.rand(2, 3, dimensions)
     pairs = {"first": first, "second": second, "overlaps": torch.zeros(3, 2, len(OVERLAPS))}
-    _export(network.encoder, {"pieces": torch.ones(3, 5, dtype=torch.long)}, ["vectors"], folder / "encoder.onnx")
+    _export(network.encoder, {"pieces": torch.ones(3, 5, dtype=torch.long)}, ["states"], folder / "encoder.onnx")
     _export(network.pairs, pairs, ["relations", "is_kind"], folder / "pairs.onnx")
     _export(network.queries, {"vectors": first}, ["queries"], folder / "queries.onnx")
-    write_settings(folder, "skos", {"base": network.base, "dimensions": dimensions})
+    write_settings(folder, "skos", {"base": network.base, "dimensions": dimensions, "calibration": calibration})
 
 
 def _export(module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str], path: Path) -> None:
@@ -53,10 +56,11 @@ def _export(module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[s
 
 def _quantize(graph: onnx.GraphProto) -> None:
     weights = {tensor.name: to_array(tensor) for tensor in graph.initializer}
+    matrices = {name for name, value in weights.items() if value.ndim == 2}
     nodes, quantized_rows = [], set()
     for node in graph.node:
-        place = {"Gather": 0, "MatMul": 1, "Gemm": 1}.get(node.op_type)
-        if place is None or np.ndim(weights.get(name := node.input[place])) != 2 and f"{name}/int8" not in weights:
+        place = _WEIGHT_INPUT.get(node.op_type)
+        if place is None or (name := node.input[place]) not in matrices:
             nodes.append(node)
             continue
         if name in weights:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 from transformers import AutoModel
 
-from kgx.models.skos import RELATIONS
+from kgx.models.skos import RELATIONS, SWAPPED
 from kgx.models.skos_wording import OVERLAPS
 
 FUNNEL = (384, 256, 128, 64)
@@ -21,7 +21,7 @@ def feed_forward(sizes: Sequence[int]) -> nn.Sequential:
 
 
 class TermEncoder(nn.Module):
-    """The mean of the last layer's states, at unit length."""
+    """A term's vector is the mean of the last layer's states, at unit length."""
 
     def __init__(self, base: str) -> None:
         super().__init__()
@@ -33,11 +33,11 @@ class TermEncoder(nn.Module):
         self.dimensions: int = transformer.config.hidden_size
 
     def forward(self, pieces: Tensor) -> Tensor:
-        """(terms, pieces) without padding -> (terms, dimensions)."""
-        return normalize(self._states(pieces, torch.ones_like(pieces).cumsum(1) - 1, None).mean(1))
+        """For export: (terms, pieces) without padding -> the states to pool, (terms, pieces, dimensions)."""
+        return self._states(pieces, torch.ones_like(pieces).cumsum(1) - 1, None)
 
     def encode_packed(self, terms: Sequence[Sequence[int]]) -> Tensor:
-        """The same for terms of any lengths. Several share a row, each attending only to itself."""
+        """The vectors of terms of any lengths. Several share a row, each attending only to itself."""
         rows: list[list[tuple[int, int, int]]] = []
         for number in sorted(range(len(terms)), key=lambda number: -len(terms[number])):
             cells = [(piece, position, number) for position, piece in enumerate(terms[number])]
@@ -69,7 +69,7 @@ class PairNetwork(nn.Module):
         """Logits of the relations (pairs, 4), and of the first term being a kind of the second (pairs)."""
         ahead = self._one_way(first, second, overlaps[:, 0], overlaps[:, 1])
         back = self._one_way(second, first, overlaps[:, 1], overlaps[:, 0])
-        return ahead[:, :4] + back[:, [1, 0, 2, 3]], ahead[:, 4]
+        return ahead[:, :4] + back[:, SWAPPED], ahead[:, 4]
 
     def _one_way(self, first: Tensor, second: Tensor, within_first: Tensor, within_second: Tensor) -> Tensor:
         product = first * second

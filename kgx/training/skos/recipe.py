@@ -10,10 +10,11 @@ from pathlib import Path
 import torch
 
 from kgx.errors import InputError, ModelError, OutputError
-from kgx.models.folder import open_folder
+from kgx.models.folder import ModelFolder, open_folder, write_settings
 from kgx.models.skos import SkosModel
 from kgx.options import Device
-from kgx.training.skos.export import export, term_tokenizer
+from kgx.training.skos.calibration import fit_calibration
+from kgx.training.skos.export import UNCALIBRATED, export, term_tokenizer
 from kgx.training.skos.families import Families
 from kgx.training.skos.fit import Schedule, Trainer
 from kgx.training.skos.network import SkosNetwork
@@ -69,12 +70,16 @@ def train(recipe: Recipe, folder: Path, work: Path) -> None:
     if trainer.step <= alone_until:
         trainer.run(seen, weights, alone_until)
         export(network, unseen)
-    log.info("fitting the ranker")
-    model, rng = SkosModel(open_folder(unseen), Device.CPU), random.Random(schedule.seed)
+    log.info("fitting the calibration and the ranker")
+    rng, first = random.Random(schedule.seed), open_folder(unseen)
+    raw = ModelFolder(unseen, first.settings | {"calibration": UNCALIBRATED})
+    calibration = fit_calibration(SkosModel(raw, Device.CPU), held_out, rng)
+    write_settings(unseen, "skos", first.settings | {"calibration": calibration})
+    model = SkosModel(open_folder(unseen), Device.CPU)
     examples = [choice for source in held_out or seen for choice in choices(model, source.vocabulary, rng)]
     torch.manual_seed(schedule.seed)
     export_ranker(fit_ranker(examples, rng), unseen)
 
     trainer.run(sources, weights + [_HELD_OUT_CATCH_UP * _weight(source) for source in held_out], schedule.steps)
-    export(network, folder)
+    export(network, folder, calibration)
     shutil.copy(unseen / "ranker.onnx", folder)
