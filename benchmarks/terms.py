@@ -12,13 +12,13 @@ from pathlib import Path
 
 from kgx.folding import Folding
 from kgx.rdf.extraction import read_extraction
-from kgx.text.sources import Source
+from kgx.text.sources import one_source
 
 
 def main(graph: str, terms: str, text: str | None = None) -> None:
     listed = {re.split(r"\t| \(", line)[0].strip().lower() for line in Path(terms).read_text("utf-8").splitlines()}
     if text:
-        with Source(text, Path(text)).open_text() as stream:
+        with one_source(text).open_text() as stream:
             content = stream.read().lower()
         listed = {term for term in listed if term in content}
     fold = Folding().term_key

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kgx.cli import arrange, check, eval, extract, merge, relate, review, train, train_skos
+from kgx.cli import arrange, check, classify, eval, extract, merge, relate, review, train, train_skos
 from kgx.errors import KgxError
 
 EXAMPLES = """\b
@@ -32,6 +32,7 @@ app.command(epilog=review.EXAMPLES)(review.review)
 app.command(epilog=check.EXAMPLES)(check.check)
 app.command(epilog=relate.EXAMPLES)(relate.relate)
 app.command(epilog=arrange.EXAMPLES)(arrange.arrange)
+app.command(epilog=classify.EXAMPLES)(classify.classify)
 app.command("eval", epilog=eval.EXAMPLES)(eval.evaluate)
 train_app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, callback=train.show_progress)
 train_app.command(epilog=train.EXAMPLES)(train.relations)

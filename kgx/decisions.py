@@ -15,7 +15,7 @@ from kgx.errors import InputError
 from kgx.folding import Folding, tidy
 from kgx.graph import RELATED, Edge, Node
 from kgx.spreadsheet import plain_name, read_table
-from kgx.text.sources import Source, find_sources
+from kgx.text.sources import Source, one_source
 
 COLUMNS = ("decision", "kind", "term", "relation", "target", "rename_to", "new_parent", "synonym_of")
 
@@ -170,7 +170,7 @@ def read_decisions(file: str | Path | Source) -> list[Decision]:
     """The decided rows of a file. Each decision's `place` is the file and line, for messages."""
     if not isinstance(file, Source) and Path(file).is_dir():
         raise InputError(f"{file} is a folder, not a decisions file.")
-    source = file if isinstance(file, Source) else find_sources([file])[0]
+    source = one_source(file)
     decisions = (
         _decision({name: tidy(row.get(name, "")) for name in COLUMNS}, f"{source.shown_name}, line {line}")
         for line, row in read_table(source, required=_REQUIRED)
@@ -182,7 +182,7 @@ def holds_decisions(path: Path) -> bool:
     """Whether this is a decisions file that someone has written in, if only to break it."""
     rows = None
     try:
-        rows = read_table(find_sources([path])[0], required=_REQUIRED)
+        rows = read_table(one_source(path), required=_REQUIRED)
         return any(row.get(name) for _, row in rows for name in ("decision", *_EDITS))
     except InputError:
         return rows is not None

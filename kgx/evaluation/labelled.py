@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kgx.errors import InputError
-from kgx.text.sources import Source
+from kgx.text.sources import one_source
 
 Triple = tuple[str, str, str]
 
@@ -34,7 +34,7 @@ def _sentence(row: dict[str, Any]) -> LabelledSentence:
 
 
 def read_labelled(path: Path) -> list[LabelledSentence]:
-    with Source(str(path), path).open_text() as stream:
+    with one_source(path).open_text() as stream:
         lines = [(number, line) for number, line in enumerate(stream, 1) if line.strip()]
     sentences = []
     for number, line in lines:

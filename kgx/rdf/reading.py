@@ -16,7 +16,7 @@ from kgx.options import Format
 from kgx.rdf.rows import Index, Literal, Row, Term
 from kgx.rdf.vocabulary import RDF, XSD
 from kgx.rdf.xml import PlainXml, canonical_fragment
-from kgx.text.sources import Source, find_sources
+from kgx.text.sources import Source, one_source
 
 FALLBACK_BASE = "http://example.org/thesaurus/"
 """For relative IRIs in a file that declares no base. The file's own address would differ between machines."""
@@ -80,7 +80,7 @@ def read_rdf(given: str | Path | Source) -> Document:
     """Turtle, N-Triples, N-Quads, RDF/XML or JSON-LD, gzipped or not. The content tells which, not the name."""
     if not isinstance(given, Source) and Path(given).is_dir():
         raise InputError(f"{given} is a folder, not an RDF file.")
-    source = given if isinstance(given, Source) else find_sources([given])[0]
+    source = one_source(given)
     with source.open_text() as stream:
         text, encoding = stream.read(), stream.encoding
     name = source.shown_name

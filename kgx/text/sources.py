@@ -156,3 +156,12 @@ def find_sources(inputs: Iterable[str | Path]) -> list[Source]:
             first = sources.setdefault(os.path.realpath(source.path) if source.path else None, source)
             first.in_folder &= source.in_folder
     return list(sources.values())
+
+
+def one_source(given: str | Path | Source) -> Source:
+    """A single file, or standard input."""
+    if isinstance(given, Source):
+        return given
+    if Path(given).is_dir():
+        raise InputError(f"{given} is a folder, not a file.")
+    return _sources_of(given)[0]

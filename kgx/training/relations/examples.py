@@ -10,24 +10,14 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from kgx import task8
+from kgx.errors import InputError
 from kgx.evaluation.labelled import LabelledSentence
 from kgx.models.scores import SentenceScores, relation_class
 from kgx.models.words import WORD, Floats, Words, split_words
+from kgx.text.sources import one_source
 from kgx.training.relations.network import MAX_WORDS_AFTER_HEAD, MAX_WORDS_BEFORE_HEAD
 
-TASK8_RELATIONS = (
-    "Cause-Effect",
-    "Component-Whole",
-    "Content-Container",
-    "Entity-Destination",
-    "Entity-Origin",
-    "Instrument-Agency",
-    "Member-Collection",
-    "Message-Topic",
-    "Product-Producer",
-)
-TASK8_LABELS = ("Other", *(f"{name}({order})" for name in TASK8_RELATIONS for order in ("e1,e2", "e2,e1")))
-_TASK8_RECORD = re.compile(r'^\d+\t"(.*)<e1>(.+)</e1>(.*)<e2>(.+)</e2>(.*)"\n(.+)$', re.MULTILINE)
 _PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by"})
 
 
@@ -41,7 +31,7 @@ class Example:
 
 @dataclass(frozen=True)
 class MarkedPair:
-    """A Task 8 record: the head words of its two entities, and an index into TASK8_LABELS."""
+    """A Task 8 record: the head words of its two entities, and an index into task8.LABELS."""
 
     words: Words
     pair: tuple[int, int]
@@ -59,12 +49,13 @@ class _Span:
 
 
 def read_task8(path: Path, tokenizer: Tokenizer) -> list[MarkedPair]:
-    records = []
-    for *parts, label in _TASK8_RECORD.findall(path.read_text("utf-8-sig")):
-        words = split_words("".join(parts), tokenizer)
-        first, second = (int(np.searchsorted(words.starts, len("".join(parts[:n])))) - 1 for n in (2, 4))
-        records.append(MarkedPair(words, (first, second), TASK8_LABELS.index(label.strip())))
-    return records
+    marked = []
+    for record in task8.read_records(one_source(path)):
+        if not record.label:
+            raise InputError(f"{path}: sentence {record.id} has no label on the line after it.")
+        words = split_words(record.text, tokenizer)
+        marked.append(MarkedPair(words, record.head_words(words), task8.LABELS.index(record.label)))
+    return marked
 
 
 def _head(words: Words, first: int, last: int) -> int:

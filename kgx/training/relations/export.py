@@ -33,7 +33,7 @@ class _ClassifierProbabilities(nn.Module):
         return relations.softmax(-1), task8.softmax(-1), attention
 
 
-def export(network: RelationNetwork, folder: Path, *, quantize: bool = True) -> None:
+def export(network: RelationNetwork, folder: Path, *, task8: bool = False, quantize: bool = True) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     architecture = network.cpu().architecture
     tokenizer = base_tokenizer(architecture.base)
@@ -57,4 +57,4 @@ def export(network: RelationNetwork, folder: Path, *, quantize: bool = True) -> 
         quantize=quantize,
     )
     settings = {"base": architecture.base, "layers": architecture.layers, "relations": architecture.relations}
-    write_settings(folder, "relations", settings | {"threshold": 0.5, "calibration": UNCALIBRATED})
+    write_settings(folder, "relations", settings | {"task8": task8, "threshold": 0.5, "calibration": UNCALIBRATED})

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
+from kgx import task8
 from kgx.models.words import SHAPE_COUNT
 
-TASK8_CLASSES = 19
 MAX_WORDS_BEFORE_HEAD = 10
 MAX_WORDS_AFTER_HEAD = 8
 MAX_DISTANCE = 32
@@ -137,7 +137,7 @@ class PairClassifier(nn.Module):
         self.combine = nn.Linear(2 * 192, hidden)
         self.hidden = nn.Sequential(nn.GELU(), nn.Linear(hidden, hidden), nn.GELU())
         self.relations = nn.Linear(hidden, 2 * len(architecture.relations) + 1)
-        self.task8 = nn.Linear(hidden, TASK8_CLASSES)
+        self.task8 = nn.Linear(hidden, len(task8.LABELS))
         # The attention starts out knowing which side of each entity a word is on.
         side = torch.arange(-MAX_DISTANCE, MAX_DISTANCE + 1).sign()[:, None]
         with torch.no_grad():

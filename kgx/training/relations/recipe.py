@@ -81,5 +81,5 @@ def train(recipe: Recipe, folder: Path, work: Path) -> Figures:
     network = RelationNetwork(architecture).to("cuda" if torch.cuda.is_available() else "cpu")
     fingerprint = hashlib.blake2b(repr((recipe, sentences)).encode(), digest_size=6).hexdigest()
     fit(network, training_data(recipe, relations, sentences, work), recipe.schedule, work / f"{fingerprint}.pt")
-    export(network, folder)
+    export(network, folder, task8=bool(recipe.task8))
     return calibrate(folder, split_dev(sentences)[1])
