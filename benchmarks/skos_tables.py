@@ -2,7 +2,7 @@
 
     python benchmarks/skos_tables.py DATA OUT
 
-DATA holds the folders taxonomy/{wordnet,mesh,texeval2} and thesauri/{icpsr,dbpedia}; docs/hierarchy.md says where
+DATA holds the folders taxonomy/{wordnet,mesh,texeval2} and thesauri/{icpsr,dbpedia}; the SKOS model card says where
 their files come from. OUT/texeval.tsv lists the test pairs, for `--without`.
 """
 

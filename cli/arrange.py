@@ -61,10 +61,10 @@ def arrange(
     from kgx.rdf.triples import graph_triples
     from kgx.rdf.vocabulary import PREFIXES, Namespace
     from kgx.rdf.writing import write_rows
-    from kgx.text.sources import STDIN, Source
+    from kgx.text.sources import one_source
 
     rdf_format, names = _rdf_format(format, output), Namespace(base)
-    source = Source(terms, None if terms == STDIN else Path(terms))
+    source = one_source(terms)
     refuse_overwriting(output, [source.path or Path("/dev/stdin"), *filter(None, [thesaurus])])
     with open_output(output) as stream:
         listed = TermList(read_terms(source))

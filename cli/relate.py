@@ -31,9 +31,9 @@ def relate(
     from kgx.models.runtime import usable_cores
     from kgx.models.skos import SkosModel
     from kgx.output import open_output, refuse_overwriting
-    from kgx.text.sources import STDIN, Source
+    from kgx.text.sources import one_source
 
-    source = Source(pairs, None if pairs == STDIN else Path(pairs))
+    source = one_source(pairs)
     refuse_overwriting(output, [source.path or Path("/dev/stdin")])
     with open_output(output) as stream:
         given = read_pairs(source)

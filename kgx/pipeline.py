@@ -66,7 +66,7 @@ class Pipeline:
         model = RelationModel(choose_folder("relations", folders), device)
         self.threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
         self._analyser = Analyser(model, self._rules, self._folding)
-        self._linker = Linker(folders, device, self._jobs, settings.min_confidence or 0)
+        self._linker = Linker(folders, device, self._jobs, self._rules, settings.min_confidence)
         self._adopter = None
         if settings.thesaurus is not None:
             skos_model = SkosModel(choose_folder("skos", folders), device, self._jobs)

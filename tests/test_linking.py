@@ -10,6 +10,7 @@ from kgx.graph import BROADER, IS_A, RELATED, Edge, Evidence, KnowledgeGraph, No
 from kgx.hierarchy.forest import Hierarchy
 from kgx.hierarchy.linking import Linker
 from kgx.options import Device
+from kgx.pipeline import Pipeline, Settings
 
 LINKER = Linker((), Device.CPU, 1)
 EVIDENCE = (Evidence("notes.txt", 0, "line 1", "A zorble is a flimwort."),)
@@ -111,3 +112,10 @@ def test_any_statements_give_a_clean_hierarchy(claims):
     assert not any(hierarchy.is_redundant(*pair) for pair in pairs(edges))
     assert not any(hierarchy.in_line(*pair) or pair[::-1] in pairs(edges, RELATED) for pair in pairs(edges, RELATED))
     assert set(edges) == set(link(TERMS[::-1], given_edges[::-1], together))
+
+
+def test_a_users_rules_and_minimum_confidence_reach_the_linker(tmp_path):
+    (tmp_path / "heads.toml").write_text('false_heads = ["blood cells"]')
+    linker = Pipeline(Settings(rules=tmp_path, min_confidence=0.3))._linker
+    assert not link(TERMS[:2], linker=linker)
+    assert pairs(link(["qa", "qb"], [Edge("qa", IS_A, "qb", 0.55, "model")], linker=linker)) == {("qa", "qb")}

@@ -1,6 +1,7 @@
 """Trains a tiny SKOS model for real, from an encoder that is built here."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -75,6 +76,11 @@ def test_the_export_agrees_with_the_network(trained, recipe):
         chances = network.pairs(vectors[::2], vectors[1::2], torch.from_numpy(shared))[0].softmax(1)
     assert np.vecdot(SkosModel(folder).embed(terms), vectors.numpy()).min() > 0.999
     assert np.allclose(SkosModel(folder).classify([terms[:2], terms[2:]]), chances, atol=0.03)
+
+
+def test_another_runs_checkpoint_is_not_resumed(trained, recipe):
+    with pytest.raises(InputError, match="other files or options"):
+        train(replace(recipe, files=recipe.files[:1]), trained / "model", trained / "work")
 
 
 def test_a_withheld_pair_is_never_an_example_of_any_class(recipe):

@@ -17,7 +17,7 @@ _BY_QUERY = 10
 _BY_COSINE = 5
 _BY_VOTE = 14
 _VOTE_SHARPNESS = 12
-_TERMS_AT_ONCE = 2_000
+_TERMS_AT_ONCE = 500
 _ABSENT = -1
 
 
@@ -152,7 +152,8 @@ class CandidateFinder:
 
 def log_odds(probabilities: Floats) -> Floats:
     clipped = np.clip(probabilities, 1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
+    logarithms: Floats = np.log(clipped / (1 - clipped))
+    return logarithms
 
 
 def _most_voted(votes: Mapping[int, _Votes]) -> list[int]:

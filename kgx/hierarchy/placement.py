@@ -18,6 +18,7 @@ STATED, MEANING = "stated", "meaning"
 _MODEL_WEIGHT = 0.4
 _LARGEST_SHIFT = 1.0
 _SHARED_HEAD_PRIOR = 1.4
+_HEAD_IN_A_LIST = 2.0
 
 
 class Parent(NamedTuple):
@@ -53,6 +54,8 @@ def place(
         if parent in taxonomy.labels:
             said[term][parent] = confidence
     term_ids, concept_ids, false_heads = list(terms), list(taxonomy.labels), FalseHeads(rules)
+    # The model remembers where its training thesauri put a term. With no links to follow, the words count for more.
+    head_bonus = 0.0 if any(taxonomy.parents.values()) else _HEAD_IN_A_LIST
     for found in CandidateFinder(model, taxonomy).find(terms, said):
         numbers, is_head = found.pairs[:, 0], found.scores.is_head
         links = [(term_ids[number], concept_ids[row]) for number, row in found.pairs.tolist()]
@@ -61,7 +64,7 @@ def place(
         for index in np.flatnonzero(is_head & (claimed == 0)):
             term, parent = links[index]
             is_barred[index] = false_heads.misleads(terms[term], taxonomy.labels[parent])
-        odds = np.exp(model.rank(found.features).astype(np.float64)) * ~is_barred
+        odds = np.exp(model.rank(found.features).astype(np.float64) + head_bonus * is_head) * ~is_barred
         shares = odds / (1 + np.bincount(numbers, odds)[numbers])
         validity = _validity(found.scores, claimed)
         confidence = np.where(claimed > 0, 1 - (1 - shares) * (1 - validity), shares)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from kgx.hierarchy.candidates import CandidateFinder, Taxonomy
@@ -18,6 +19,7 @@ from kgx.training.skos.vocabularies import Vocabulary
 
 _TERMS_PER_TASK = 1_200
 _LIST_SIZES = range(15, 700)
+_MIXED_LISTS = 40
 _HIDDEN = 48
 _STEPS, _TERMS_PER_STEP = 1_500, 128
 
@@ -26,7 +28,7 @@ class Choice(NamedTuple):
     """One term's candidates: their features, and which of them are its parents."""
 
     features: Floats
-    is_parent: np.ndarray
+    is_parent: NDArray[np.bool_]
 
 
 class Ranker(nn.Module):
@@ -58,11 +60,18 @@ def choices(model: SkosModel, vocabulary: Vocabulary, rng: random.Random) -> Ite
     for links_kept, share in (1.0, 2), (0.5, 0.5), (0.0, 0.5):
         yield from task(list(labels), links_kept, int(share * _TERMS_PER_TASK))
     children = Links((parent, child) for child, parent in parents.pairs())
+    branches = [sorted({top, *reachable([top], children)}) for top in rng.sample(sorted(children), len(children))]
     asked = 0
-    for top in rng.sample(sorted(children), len(children)):
-        if asked < _TERMS_PER_TASK and len(branch := sorted({top, *reachable([top], children)})) in _LIST_SIZES:
+    for branch in branches:
+        if asked < _TERMS_PER_TASK and len(branch) in _LIST_SIZES:
             asked += min(len(branch), 100)
             yield from task(branch, 0.0, 100)
+    # A list may cover several subjects, whose top terms must not go under one another.
+    twigs = [branch for branch in branches if len(branch) < _LIST_SIZES.start]
+    for _ in range(min(len(twigs), _MIXED_LISTS)):
+        yield from task(
+            sorted({concept for twig in rng.choices(twigs, k=rng.randint(2, 8)) for concept in twig}), 0.0, 100
+        )
 
 
 def fit_ranker(examples: Sequence[Choice], rng: random.Random) -> Ranker:

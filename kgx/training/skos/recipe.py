@@ -22,6 +22,7 @@ from kgx.training.skos.ranker import choices, export_ranker, fit_ranker
 from kgx.training.skos.vocabularies import read_pairs, read_vocabulary
 
 log = logging.getLogger(__name__)
+_CHECKPOINT = "checkpoint.pt"
 _HELD_OUT_CATCH_UP = 2.5
 
 
@@ -41,6 +42,18 @@ def _weight(source: Families) -> float:
     return float(source.size**0.5 * (2 if source.vocabulary.records_related or source.vocabulary.is_strict else 1))
 
 
+def _prepare_folders(folder: Path, work: Path, description: str) -> None:
+    note = work / "run.txt"
+    try:
+        for path in folder, work:
+            path.mkdir(parents=True, exist_ok=True)
+        if (work / _CHECKPOINT).exists() and note.read_text("utf-8") != description:
+            raise InputError(f"{work} is from a run with other files or options: delete it to start again.")
+        note.write_text(description, "utf-8")
+    except OSError as error:
+        raise OutputError(f"Cannot use {error.filename}: {str(error.strerror).lower()}.") from error
+
+
 def train(recipe: Recipe, folder: Path, work: Path) -> None:
     """`work` gets the checkpoint, and in "held-out" the model as it was before it saw those vocabularies."""
     schedule, unseen = recipe.schedule, work / "held-out"
@@ -48,11 +61,7 @@ def train(recipe: Recipe, folder: Path, work: Path) -> None:
     vocabularies = [read_vocabulary(path).without(withheld) for path in (*recipe.files, *recipe.held_out)]
     if empty := next((vocabulary for vocabulary in vocabularies if not vocabulary.parents), None):
         raise InputError(f"{recipe.without} leaves none of the broader links of {empty.name}.")
-    try:
-        for path in folder, work:
-            path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"Cannot write {error.filename}: {str(error.strerror).lower()}.") from error
+    _prepare_folders(folder, work, repr((recipe, [len(vocabulary.parents) for vocabulary in vocabularies])))
     torch.manual_seed(schedule.seed)
     try:
         network, tokenizer = SkosNetwork(recipe.base), term_tokenizer(recipe.base)
@@ -64,7 +73,7 @@ def train(recipe: Recipe, folder: Path, work: Path) -> None:
         vocabulary = source.vocabulary
         log.info("%s: %d terms, %d with a parent", vocabulary.name, len(vocabulary.labels), len(vocabulary.parents))
 
-    trainer = Trainer(network, tokenizer, schedule, work / "checkpoint.pt")
+    trainer = Trainer(network, tokenizer, schedule, work / _CHECKPOINT)
     weights = [_weight(source) for source in seen]
     alone_until = round(schedule.steps * (1 - schedule.shared_part)) if held_out else schedule.steps
     if trainer.step <= alone_until:

@@ -10,7 +10,7 @@ from kgx.folding import tidy
 from kgx.graph import BROADER, IS_A, RELATED
 from kgx.models.skos_wording import wording
 from kgx.spreadsheet import read_table
-from kgx.text.sources import Source, find_sources
+from kgx.text.sources import one_source
 from kgx.thesaurus.view import Links, read_thesaurus
 
 Pair = frozenset[str]
@@ -61,7 +61,7 @@ def pair_of(first: str, second: str) -> Pair:
 
 
 def read_pairs(path: Path) -> set[Pair]:
-    rows = read_table(_source(path), required=("term", "target"))
+    rows = read_table(one_source(path), required=("term", "target"))
     return {pair_of(row.get("term", ""), row.get("target", "")) for _, row in rows}
 
 
@@ -72,18 +72,12 @@ def read_vocabulary(path: Path) -> Vocabulary:
     return vocabulary
 
 
-def _source(path: Path) -> Source:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: name the files in it.")
-    return find_sources([path])[0]
-
-
 def _between(labels: Collection[str], pairs: Iterable[tuple[str, str]]) -> Links:
     return Links((a, b) for a, b in pairs if a != b and a in labels and b in labels)
 
 
 def _from_skos(path: Path) -> Vocabulary:
-    thesaurus = read_thesaurus(_source(path))
+    thesaurus = read_thesaurus(one_source(path))
     names = {iri: thesaurus.english_labels(iri) for iri in thesaurus.concepts if iri not in thesaurus.deprecated}
     # A label with a notation, such as "V.05 Labour", names a shelf and not a thing.
     labels = {iri: tidy(found[0].text) for iri, found in names.items() if found and not _NOTATION.match(found[0].text)}
@@ -96,7 +90,7 @@ def _from_table(path: Path) -> Vocabulary:
     """The columns are term, relation and target. Optional term_id and target_id tell homographs apart."""
     labels: dict[str, str] = {}
     links: dict[str, list[tuple[str, str]]] = {IS_A: [], BROADER: [], RELATED: []}
-    for line, row in read_table(_source(path), required=("term", "relation", "target")):
+    for line, row in read_table(one_source(path), required=("term", "relation", "target")):
         if row.get("relation") not in links or not row.get("term") or not row.get("target"):
             raise InputError(f"{path}, line {line}: a row needs two terms and one of {', '.join(links)}.")
         term, target = (row.get(f"{side}_id") or row[side] for side in ("term", "target"))
