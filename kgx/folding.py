@@ -9,7 +9,7 @@ from kgx.rulebook import Rulebook, builtin_rules
 _HYPHENS = re.compile(r"[\u2010-\u2013\u2212]")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b-\u200d\u2060\ufeff\ufffe\uffff]")
 # "+" and "#" tell C++ and C# from C, and a closing "-" tells an ion from its element.
-_KEY_WORD = re.compile(r"[^\W_]+(?:(?<=\d)\.\d+)*(?:[+#]+|-(?=$|\)))?")
+_KEY_WORD = re.compile(r"[^\W_]+(?:(?<=\d)\.\d+)*(?:[+#]+|-(?=$|\)| (?!and\b|or\b|to\b)))?")
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z][A-Z\d])s$")
 _HEAD = re.compile(r"(?P<head>[^\W_]+)(?= (?:of|for|in|on|to|with|from|by) |$)")
 _LONGEST_ACRONYM = 5

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 IS_A = "is_a"
 SAME_AS = "same_as"
+CAUSES = "causes"
 INSTANCE_OF = "instance_of"
 BROADER = "broader"
 RELATED = "related"

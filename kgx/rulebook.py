@@ -27,6 +27,7 @@ class Rulebook:
     clause_breaks: tuple[str, ...] = ()
     hedges: tuple[str, ...] = ()
     trends: tuple[str, ...] = ()
+    shortfalls: tuple[str, ...] = ()
     determiners: tuple[str, ...] = ()
     stop_terms: tuple[str, ...] = ()
     stop_modifiers: tuple[str, ...] = ()

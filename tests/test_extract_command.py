@@ -113,6 +113,7 @@ def test_a_full_disk_leaves_the_old_output(run_kgx, tmp_path, examples):
         ("good.txt picture.txt", "picture.txt is a binary file"),
         ("good.txt -o nowhere/out.ttl", "Cannot write nowhere/out.ttl"),
         ("good.txt -o ./good.txt", "is also an input"),
+        ("mixed.txt", "mixed.txt is not all in one text encoding"),
         ("german.txt", "german.txt is not in English"),
         ("good.txt --base terms", "--base needs an absolute IRI"),
         ("good.txt --graph urn:x", "--graph needs a format"),
@@ -122,6 +123,7 @@ def test_a_full_disk_leaves_the_old_output(run_kgx, tmp_path, examples):
 )
 def test_bad_input_gets_one_sentence_and_no_output(run_kgx, tmp_path, arguments, message):
     (tmp_path / "good.txt").write_text(SENTENCE)
+    (tmp_path / "mixed.txt").write_bytes("A café and a ".encode() + "café.".encode("cp1252"))
     (tmp_path / "german.txt").write_text(GERMAN)
     (tmp_path / "picture.txt").write_bytes(bytes(range(256)) * 4)
     result = run_kgx("extract", *arguments.split(), "-f", "jsonl", status=2)

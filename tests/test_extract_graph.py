@@ -9,6 +9,8 @@ import rdflib
 import skosify
 from rdflib import RDF, RDFS, SKOS, Literal
 
+import kgx
+
 KGX = rdflib.Namespace("urn:kgx:vocabulary#")
 BASE = rdflib.Namespace("http://example.org/kgx/")
 AWKWARD = 'Smoking causes <b>lung</b> cancer & "heart\x0b disease" \\ ]]>.\r\nC++ is a\r\nprogramming language.\r\n'
@@ -85,3 +87,8 @@ def test_empty_input_gives_a_valid_empty_graph(run_kgx):
     graph = rdflib.Graph().parse(data=run_kgx("extract", "-").stdout)
     assert (None, RDF.type, SKOS.ConceptScheme) in graph
     assert (None, RDF.type, SKOS.Concept) not in graph
+
+
+def test_min_confidence_governs_every_edge(examples):
+    strict = kgx.extract(examples / "coffee.txt", settings=kgx.Settings(min_confidence=0.9))
+    assert min(value.value for value in strict.objects(None, KGX.confidence)) >= Decimal("0.9")

@@ -51,7 +51,16 @@ def test_spellings_share_a_key(spellings):
 
 
 @pytest.mark.parametrize(
-    "terms", [("US", "us"), ("AIDS", "aids"), ("C", "C++", "C#"), ("Na", "Na+"), ("Cl", "Cl−"), ("Wales", "wale")]
+    "terms",
+    [
+        ("US", "us"),
+        ("AIDS", "aids"),
+        ("C", "C++", "C#"),
+        ("Na", "Na+"),
+        ("Cl", "Cl−"),
+        ("Rh blood", "Rh- blood"),
+        ("Wales", "wale"),
+    ],
 )
 def test_different_things_keep_different_keys(terms):
     assert len({folding.term_key(term) for term in terms}) == len(terms)

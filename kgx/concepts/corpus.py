@@ -74,7 +74,11 @@ class Corpus:
         if statement.relation == SAME_AS and statement.confidence >= _LIKELY and letters_fit(short, long):
             short_key, long_key = self._key(short), self._key(long)
             # Never through a third: "mAb" may not lead to "MoAb" and on to its long form.
-            if long_key not in self._first_meaning and short_key not in self._first_meaning.values():
+            if (
+                long_key != short_key
+                and long_key not in self._first_meaning
+                and short_key not in self._first_meaning.values()
+            ):
                 self._first_meaning.setdefault(short_key, long_key)
                 self._latest_meaning[short_key] = long_key
 

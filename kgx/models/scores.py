@@ -62,4 +62,5 @@ def likeliest_relations(scores: SentenceScores) -> tuple[Indices, Floats]:
 
 def log_odds(probability: Floats) -> Floats:
     bounded = probability.clip(1e-3, 1 - 1e-3)
-    return np.log(bounded / (1 - bounded))
+    odds: Floats = np.log(bounded / (1 - bounded))
+    return odds

@@ -15,6 +15,7 @@ from kgx.statements.claims import ClaimChecker
 from kgx.statements.line_ends import analyse_mended
 from kgx.statements.mentions import MentionReader
 from kgx.statements.patterns import PatternMatcher
+from kgx.statements.qualifiers import Qualifier
 from kgx.statements.types import Analysis, Mention, Statement
 from kgx.text.sentences import Sentence
 
@@ -31,6 +32,7 @@ class Analyser:
         self._mentions = MentionReader(rules, folding)
         self._patterns = PatternMatcher(rules)
         self._claims = ClaimChecker(rules)
+        self._qualifier = Qualifier(rules)
 
     def analyse(self, sentence: Sentence) -> Analysis:
         return analyse_mended(sentence, self._analyse_whole, self._model.count_pieces)
@@ -47,7 +49,8 @@ class Analyser:
                 mentions.append(by_head[head])
         mentions.sort(key=lambda mention: mention.start)
         found = [*self._model_statements(sentence, scores, by_head), *self._patterns.find(sentence, mentions)]
-        statements = filter(None, map(self._claims.asserted, self._winners(found)))
+        asserted = (statement for statement in self._winners(found) if self._claims.is_asserted(statement, mentions))
+        statements = map(self._qualifier.qualified, asserted)
         in_order = sorted(statements, key=lambda statement: (statement.subject.start, statement.object.start))
         return Analysis(sentence, tuple(mentions), tuple(in_order))
 

@@ -1,57 +1,75 @@
-"""Whether a sentence asserts a link, and with what hedge or trend."""
+"""Whether a sentence asserts a link. A net under the model, so it acts only where the wording leaves little doubt."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 
-from kgx.graph import SAME_AS
+from kgx.graph import CAUSES, IS_A, SAME_AS
 from kgx.rulebook import Rulebook
 from kgx.statements.phrases import any_phrase
-from kgx.statements.types import Statement
+from kgx.statements.types import Mention, Statement
 
+# In these expressions, \0 stands for a mention.
+_LIST_GAP = r"(?:\s*,\s*(?:(?:and|or)\s+)?|\s+(?:and|or)\s+)(?:an?\s+|the\s+)?"
+_LIST_ITEMS = re.compile(rf"\A(?:{_LIST_GAP}\0)*\s*,?\s+(?:and|or)\s+\0|(?:\0{_LIST_GAP})+\Z")
+_ASIDES = re.compile(r"\([^()]*\)|\A\s*\)|\(\s*\Z|(?:\A|(?<=not)),[^,]*,(?!\s*(?:and|or|\0))")
+_RELATIVE = re.compile(r"\b(?:that|which|who|whose|when|where|if)\b")
 _QUESTION = re.compile(r"""\?["'”’)]*$""")
 _NEW_QUESTION = re.compile(r"[;:—]|\b(?:but|so)\b")
 # "Metals such as tin" and "the roots of trees" hold even inside a doubted claim.
-_TAKEN_FOR_GRANTED = re.compile(r"\b(?:such\s+as|including|other)\s*$|^\W*(?:of\b|s\b|$)")
+_TAKEN_FOR_GRANTED = re.compile(r"\s*(?:such\s+as|including|of\b(?:\s+\w+)?|['’]s?|)\s*")
+_OTHER = re.compile(r"\bother\s*$")
+_BARE_NO = re.compile(r"^\W*no\s+$", re.IGNORECASE)
+
+
+def _masked(statement: Statement, mentions: Sequence[Mention], start: int, end: int) -> str:
+    """The source between two offsets, with each mention as one \\0."""
+    text, origin, parts = statement.sentence.text, statement.sentence.start, []
+    for mention in mentions:
+        if start <= mention.start and mention.end <= end:
+            parts.append(text[start - origin : mention.start - origin])
+            start = mention.end
+    return "\0".join([*parts, text[start - origin : end - origin]])
 
 
 class ClaimChecker:
     def __init__(self, rules: Rulebook) -> None:
-        self._denial = any_phrase(rules.denials)
+        self._denial = any_phrase(rules.denials, r"{}(?:\s+that\b)?")
         self._negation = any_phrase(rules.negations)
         self._false_negation = any_phrase(rules.false_negations)
         self._prevention = any_phrase(rules.preventions, r"\s+(?:\w+\s+)?{}\s+(?:(?:the|a|an)\s+)?")
         self._clause_break = any_phrase(rules.clause_breaks)
-        self._hedge = any_phrase(rules.hedges)
-        self._trend = any_phrase(rules.trends, r"{}\s+(?:(?:the|a|an)\s+)?\Z")
 
-    def asserted(self, statement: Statement) -> Statement | None:
-        """The statement with its hedge and trends, or None if the sentence denies or only asks it."""
-        text, origin = statement.sentence.text, statement.sentence.start
+    def is_asserted(self, statement: Statement, mentions: Sequence[Mention]) -> bool:
+        """`mentions` are all those of the sentence, in order."""
+        if statement.relation == SAME_AS:
+            return True
+        sentence = statement.sentence
         first, second = sorted((statement.subject, statement.object), key=lambda mention: mention.start)
-        before, between = text[: first.start - origin], text[first.end - origin : second.start - origin]
-        if self._is_denied(statement.relation, before, between, text[second.end - origin :]):
-            return None
-        hedge = self._hedge.search(between)
-        statement = replace(statement, hedge=_phrase(hedge)) if hedge and hedge[0].islower() else statement
-        if statement.relation != "causes":
-            return statement
-        subject_trend, object_trend = (
-            _phrase(self._trend.search(text, max(0, mention.start - origin - 40), mention.start - origin))
-            for mention in (statement.subject, statement.object)
+        denials = self._denial.finditer(sentence.text, 0, first.start - sentence.start)
+        # The "myth" of "a myth that" may be a mention, and must not be masked.
+        unmasked_to = sentence.start + max((denial.end() for denial in denials), default=0)
+        mentions = [mention for mention in mentions if mention.start >= unmasked_to]
+        before, between = (
+            _LIST_ITEMS.sub(" ", _ASIDES.sub(" ", self._false_negation.sub("", _masked(statement, mentions, *span))))
+            for span in ((sentence.start, first.start), (first.end, second.start))
         )
-        return replace(statement, subject_trend=subject_trend, object_trend=object_trend)
-
-    def _is_denied(self, relation: str, before: str, between: str, after: str) -> bool:
-        if relation == "causes" and self._prevention.fullmatch(between):
-            return True
-        before, between = (self._false_negation.sub("", part) for part in (before, between))
-        if relation == SAME_AS or self._clause_break.search(between) or _TAKEN_FOR_GRANTED.search(between):
+        if statement.relation == CAUSES and self._prevention.fullmatch(between):
             return False
-        if self._negation.search(between) or (_QUESTION.search(after) and not _NEW_QUESTION.search(after)):
+        if _TAKEN_FOR_GRANTED.fullmatch(between) or (statement.relation == IS_A and _OTHER.search(between)):
             return True
-        denials = list(self._denial.finditer(before))
-        return bool(denials) and not self._clause_break.search(re.sub(r"\bthat\b", "", before[denials[-1].end() :]))
+        if self._is_negated(between):
+            return False
+        after = sentence.text[second.end - sentence.start :]
+        is_asked = _QUESTION.search(after) and not _NEW_QUESTION.search(after)
+        is_doubted = is_asked or _BARE_NO.match(before) or self._reaches_end(self._denial, before)
+        return not is_doubted or bool(self._clause_break.search(between))
 
+    def _is_negated(self, between: str) -> bool:
+        """Not so in "cells that lack a nucleus make haemoglobin", or in "moulds need no light to make spores"."""
+        negations = list(self._negation.finditer(between))
+        if not negations or _RELATIVE.search(between) or "\0" in between[negations[-1].end() :]:
+            return False
+        return self._reaches_end(self._negation, between)
 
-def _phrase(match: re.Match[str] | None) -> str | None:
-    return " ".join(match["phrase"].lower().split()) if match else None
+    def _reaches_end(self, cue: re.Pattern[str], text: str) -> bool:
+        return any(not self._clause_break.search(text, found.end()) for found in cue.finditer(text))

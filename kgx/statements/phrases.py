@@ -12,5 +12,5 @@ def phrase_pattern(phrase: str) -> str:
 
 def any_phrase(phrases: Iterable[str], template: str = "{}") -> re.Pattern[str]:
     """Matches the longest of `phrases` in any letter case, inside the expression `template`."""
-    choices = "|".join(map(phrase_pattern, sorted(phrases, key=len, reverse=True)))
+    choices = "|".join(map(phrase_pattern, sorted(phrases, key=len, reverse=True))) or "(?!)"
     return re.compile(template.replace("{}", f"(?P<phrase>{choices})"), re.IGNORECASE)

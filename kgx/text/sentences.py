@@ -30,10 +30,9 @@ class Sentence:
 
 class SentenceSplitter:
     def __init__(self, rules: Rulebook) -> None:
-        self._abbreviations, self._titles, self._function_words = (
-            {word.lower().rstrip(".") for word in words}
-            for words in (rules.abbreviations, rules.titles, rules.function_words)
-        )
+        self._titles = {word.rstrip(".") for word in rules.titles}
+        self._abbreviations = {word.lower().rstrip(".") for word in rules.abbreviations}
+        self._function_words = {word.lower() for word in rules.function_words}
 
     def split(self, source: str, lines: Iterable[Line]) -> Iterator[Sentence]:
         """Each sentence comes out as soon as its end is certain, and at most a sentence and a line are held."""
@@ -54,13 +53,13 @@ class SentenceSplitter:
     def _ends_sentence(self, text: str, stop: re.Match[str]) -> bool:
         before = _LAST_WORD.search(text, max(0, stop.start() - 24), stop.start())
         after = _NEXT_WORD.match(text, stop.end())
-        word = unicodedata.normalize("NFC", before[0].lower() if before else "")
+        word = unicodedata.normalize("NFC", before[0] if before else "")
         following = unicodedata.normalize("NFC", (after[1] if after else "") or "")
         if stop[0][0] != "." or stop[0].startswith(".."):
             return bool(following) and not following[0].islower()
         if word in self._titles:
             return False
-        if word in self._abbreviations:
+        if word.lower() in self._abbreviations:
             return following[:1].isupper()
         if word[-1:].isalpha() and (len(word) == 1 or word[-2] == "."):
             return following.istitle() and following.lower() in self._function_words

@@ -20,6 +20,7 @@ from kgx.errors import InputError
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 22
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UTF8_LETTER = re.compile(rb"[\xc2-\xc5\xce-\xd1][\x80-\xbf]|[\xe0-\xe8][\x80-\xbf]{2}")
 _UNPACKERS: dict[bytes, Callable[[io.BufferedReader], io.BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](?:1AY&SY|\x17rE8P)": bz2.open,
@@ -86,7 +87,9 @@ class Source:
         encoding = chardet.detect(stream.peek(), include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)["encoding"]
         if encoding is None:
             raise InputError(f"{self.shown_name} is a binary file, not text.")
-        return io.TextIOWrapper(stream, "utf-8" if encoding == "ascii" else encoding, newline="")
+        # UTF-8 with one stray byte passes for Windows-1252. Reading it so would garble every other accent.
+        is_utf8 = encoding == "ascii" or (encoding == "Windows-1252" and _UTF8_LETTER.search(stream.peek()))
+        return io.TextIOWrapper(stream, "utf-8" if is_utf8 else encoding, newline="")
 
     @contextmanager
     def open_text(self) -> Iterator[TextIO]:
