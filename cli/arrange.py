@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,10 +10,6 @@ from kgx.cli.options import DeviceOption, ModelOption, OutputOption
 from kgx.cli.progress import counted, say
 from kgx.errors import OutputError
 from kgx.options import DEFAULT_BASE, Device, Format, format_of
-
-if TYPE_CHECKING:
-    from kgx.hierarchy.arranging import Arrangement, TermList
-    from kgx.models.skos import SkosModel
 
 EXAMPLES = """\b
 Examples:
@@ -62,6 +58,8 @@ def arrange(
     from kgx.rdf.vocabulary import PREFIXES, Namespace
     from kgx.rdf.writing import write_rows
     from kgx.text.sources import one_source
+    from kgx.thesaurus.taxonomy import arrange_in
+    from kgx.thesaurus.view import read_thesaurus
 
     rdf_format, names = _rdf_format(format, output), Namespace(base)
     source = one_source(terms)
@@ -70,11 +68,11 @@ def arrange(
         listed = TermList(read_terms(source))
         skos = SkosModel(choose_folder("skos", model or ()), device, usable_cores())
         if thesaurus:
-            found = _arrange_in(thesaurus, skos, listed, top, min_confidence)
+            found = arrange_in(read_thesaurus(thesaurus), skos, listed, top=top, least=min_confidence)
         else:
             found = arrange_list(skos, listed, top=top, least=min_confidence)
         if rdf_format:
-            write_rows(graph_triples(found.graph(), names, known_iris=found.iris), stream, rdf_format, PREFIXES)
+            write_rows(graph_triples(found.graph(), names), stream, rdf_format, PREFIXES)
         else:
             stream.writelines(f"{term}\t{parent}\t{sure:.2f}\n".encode() for term, parent, sure in found.rows())
     summary = f"{counted(len(listed.labels), 'term')}, {sum(map(bool, found.chosen.values())):,} with a parent"
@@ -90,20 +88,3 @@ def _rdf_format(layout: Layout | None, output: Path | None) -> Format | None:
     if not (implied := format_of(output) or Format.TURTLE).is_rdf:
         raise OutputError(f"kgx arrange does not write {implied}: name the output .ttl or .tsv, or give -f.")
     return implied
-
-
-def _arrange_in(
-    path: Path, model: "SkosModel", terms: "TermList", top: int | None, least: float | None
-) -> "Arrangement":
-    from kgx.hierarchy.arranging import arrange_under
-    from kgx.thesaurus.lookup import LabelLookup
-    from kgx.thesaurus.taxonomy import taxonomy_of
-    from kgx.thesaurus.view import read_thesaurus
-
-    thesaurus = read_thesaurus(path)
-    lookup, known = LabelLookup(thesaurus), {}
-    for key, label in terms.labels.items():
-        same = {hit.concept for hit in lookup.find(label) if hit.is_preferred and not (hit.is_loose or hit.is_clash)}
-        if len(same) == 1:
-            known[key] = same.pop()
-    return arrange_under(model, terms, taxonomy_of(thesaurus, model), known, thesaurus.name, top=top, least=least)

@@ -89,6 +89,8 @@ def merge(
         with open_output(output) as stream:
             result.write(stream, format or result.thesaurus.document.format)
 
+    gc.freeze()  # or Python would collect once more on exit
+
     for line in _report(result, dry_run=dry_run, undo=undo):
         typer.echo(line, err=not dry_run)
     for message in *result.notes, *result.problems:

@@ -14,8 +14,8 @@ from pathlib import Path
 from kgx.errors import InputError
 from kgx.folding import Folding, tidy
 from kgx.graph import RELATED, Edge, Node
-from kgx.spreadsheet import plain_name, read_table
 from kgx.text.sources import Source, one_source
+from kgx.text.spreadsheet import plain_name, read_table
 
 COLUMNS = ("decision", "kind", "term", "relation", "target", "rename_to", "new_parent", "synonym_of")
 
@@ -168,8 +168,6 @@ def edge_key(subject: str, relation: str, target: str) -> tuple[str, str, str]:
 
 def read_decisions(file: str | Path | Source) -> list[Decision]:
     """The decided rows of a file. Each decision's `place` is the file and line, for messages."""
-    if not isinstance(file, Source) and Path(file).is_dir():
-        raise InputError(f"{file} is a folder, not a decisions file.")
     source = one_source(file)
     decisions = (
         _decision({name: tidy(row.get(name, "")) for name in COLUMNS}, f"{source.shown_name}, line {line}")

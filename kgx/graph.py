@@ -57,9 +57,13 @@ class Edge:
 
 @dataclass
 class KnowledgeGraph:
+    """`iris` are by node key, for the nodes that a file or a thesaurus has named."""
+
     title: str
     nodes: dict[str, Node] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
+    iris: dict[str, str] = field(default_factory=dict)
+    is_from_text: bool = True
 
     @property
     def concepts(self) -> list[Node]:

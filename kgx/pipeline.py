@@ -18,7 +18,6 @@ from kgx.models.runtime import usable_cores
 from kgx.models.skos import SkosModel
 from kgx.options import DEFAULT_BASE, Device
 from kgx.parallel import ordered_map
-from kgx.rdf.extraction import iris_of
 from kgx.rdf.rows import Row
 from kgx.rdf.triples import graph_triples
 from kgx.rdf.vocabulary import Namespace
@@ -93,8 +92,10 @@ class Pipeline:
         def select(tallies: Tallies, known: Collection[str] = ()) -> KnowledgeGraph:
             return selector.select(tallies, "Extracted concepts", known)
 
-        tallies, graph = self._adopter.adopt(tallies, select) if self._adopter else (tallies, select(tallies))
-        return self._linker.link(graph, tallies.together)
+        if not self._adopter:
+            return self._linker.link(select(tallies), tallies.together)
+        tallies, graph = self._adopter.adopt(tallies, select)
+        return self._adopter.reconcile(graph, self._linker.link(graph, tallies.together))
 
     def triples(self, graph: KnowledgeGraph) -> list[Row]:
-        return graph_triples(graph, self._names, evidence=self._settings.evidence, known_iris=iris_of(graph))
+        return graph_triples(graph, self._names, evidence=self._settings.evidence)

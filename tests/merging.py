@@ -39,6 +39,16 @@ def stated(subject, target, relation=BROADER, confidence=0.99, source="a.txt"):
     return Edge(subject.lower(), relation, target.lower(), confidence, "model", 1, (evidence,))
 
 
+DISEASES = (
+    concept("diseases", "Plant diseases"),
+    concept("fungal", "Fungal diseases", "diseases"),
+    concept("mildew", "Powdery mildew", "fungal"),
+    concept("bacterial", "Bacterial diseases", "diseases"),
+    concept("damage", "Crop damage"),
+)
+RUST = stated("leaf rust", "fungal disease")
+
+
 def write_graph(path, nodes=(), edges=(), evidence=True, base=DEFAULT_BASE):
     """An end of an edge that `nodes` lacks is a concept."""
     ends = [node(key) for edge in edges for key in (edge.subject, edge.object)]

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from kgx.check import RULES, check_file, check_thesaurus
 from kgx.check.ancestry import Ancestry
 from kgx.errors import InputError
+from kgx.links import Links, reachable
 from kgx.text.sources import Source
-from kgx.thesaurus.view import Links, reachable, read_thesaurus
+from kgx.thesaurus.view import read_thesaurus
 
 BASE = "http://example.org/"
 SOUND = f"""

@@ -19,8 +19,8 @@ from kgx.errors import InputError
 from kgx.folding import Folding, tidy
 from kgx.graph import Edge, Node
 from kgx.review.rows import decided_row
-from kgx.spreadsheet import as_text, from_text, read_rows
 from kgx.text.sources import Source
+from kgx.text.spreadsheet import as_text, from_text, read_rows
 
 # The first release's format. Files like this one are in people's folders, so it must always read the same.
 FIRST_RELEASE = """\

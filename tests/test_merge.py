@@ -5,25 +5,17 @@ from dataclasses import replace
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from merging import HEADER, T, concept, merge_unharmed, node, save, stated, write_graph, write_thesaurus
+from merging import DISEASES, HEADER, RUST, T, concept, merge_unharmed, node, save, stated, write_graph, write_thesaurus
 
-from kgx import MergeSettings, merge_graphs, undo_merge
+from kgx import merge_graphs, undo_merge
 from kgx.graph import BROADER, RELATED, Edge
 from kgx.merge.plan import Outcome
 from kgx.options import DEFAULT_BASE
-from kgx.rdf.extraction import read_extraction
+from kgx.rdf.extraction import UNRECORDED, read_extraction
 from kgx.rdf.rows import TYPE, Literal
 from kgx.rdf.vocabulary import KGX, SKOS
 from kgx.thesaurus.view import SKOSXL, Label
 
-DISEASES = (
-    concept("diseases", "Plant diseases"),
-    concept("fungal", "Fungal diseases", "diseases"),
-    concept("mildew", "Powdery mildew", "fungal"),
-    concept("bacterial", "Bacterial diseases", "diseases"),
-    concept("damage", "Crop damage"),
-)
-RUST = stated("leaf rust", "fungal disease")
 SURE = {"min_confidence": 0.97}  # so that only stated parents count
 
 
@@ -197,6 +189,77 @@ def test_two_extractions_merge_and_keep_their_evidence(tmp_path):
     assert merge_graphs(first, first).added == []
 
 
+def test_a_union_is_named_as_one_and_takes_further_extractions(tmp_path):
+    first, second, third = (write_graph(tmp_path / f"{n}.ttl", [node(n)]) for n in ("frost", "sonnet", "poem"))
+    result = merge_graphs(save(merge_graphs(first, second), tmp_path / "both.ttl"), third)
+    assert outcomes(result) == {"poem": Outcome.NEW}
+    assert "unedited extraction" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"leaf rust"@en', '"Leaf rusts"@en'),
+        ('"leaf rust"@en', '"leaf rust"@en, "rouille"@fr'),
+        ("skos:broader <", "skos:related <"),
+        ("a skos:ConceptScheme ;", 'a skos:ConceptScheme ; <http://purl.org/dc/terms/creator> "The library" ;'),
+        ('"frost"@en', '"Frost"@en'),
+    ],
+)
+def test_an_edited_extraction_is_a_thesaurus(tmp_path, old, new):
+    first, second = write_graph(tmp_path / "a.ttl", edges=[RUST]), write_graph(tmp_path / "b.ttl", [node("frost")])
+    adopted = save(merge_graphs(first, second), tmp_path / "adopted.ttl")
+    adopted.write_text(adopted.read_text().replace(old, new))
+    graph = write_graph(tmp_path / "g.ttl", [node("sonnet")], [stated("stripe rust", "leaf rust")])
+    result = merge_graphs(adopted, graph)
+    assert (outcomes(result)["sonnet"], outcomes(result)["stripe rust"]) == (Outcome.CANDIDATE, Outcome.NEW)
+    assert "Every" not in texts(result)
+    assert "has been edited" in result.notes[0]
+
+
+def test_an_arranged_list_is_a_thesaurus(run_kgx, tmp_path):
+    run_kgx("arrange", "-", "-o", "t.ttl", stdin="beverages\ntea\ngreen tea\n")
+    result = merge_graphs(tmp_path / "t.ttl", write_graph(tmp_path / "g.ttl", [node("sonnet")]))
+    assert (outcomes(result), result.notes) == ({"sonnet": Outcome.CANDIDATE}, [])
+
+
+def test_links_without_evidence_are_guesses(tmp_path):
+    edges = [
+        stated("powdery mildew", "crop damage"),
+        stated("bacterial disease", "crop damage", RELATED),
+        stated("sonnet", "fungal disease"),
+        stated("systemic fungal disease", "fungal disease"),
+        stated("tractor", "systemic fungal disease"),
+        stated("powdery mildew", "crop damage", "causes"),
+    ]
+    graph = write_graph(tmp_path / "g.ttl", edges=edges, evidence=False)
+    result = merge_unharmed(write_thesaurus(tmp_path / "t.ttl", *DISEASES), graph, min_confidence=0.3)
+    assert [proposal.node.key for proposal in result.accounts[0].plan.having(Outcome.NEW)] == [edges[3].subject]
+    assert result.accounts[0].added == ["Powdery mildew -causes-> Crop damage"]
+    assert "stated" not in texts(result)
+
+
+def test_a_union_does_not_make_guesses_sure(tmp_path):
+    first = write_graph(tmp_path / "a.ttl", edges=[RUST], evidence=False)
+    edges = [stated("stripe rust", "leaf rust"), stated("frost", "leaf rust", RELATED)]
+    merged = merge_unharmed(first, write_graph(tmp_path / "b.ttl", edges=edges, evidence=False)).thesaurus
+    assert not merged.index.subjects(KGX + "confidence")
+    assert [edge.method for edge in read_extraction(tmp_path / "merged.ttl").graph.edges] == [UNRECORDED] * 3
+
+
+def test_links_of_plain_skos_are_taken_at_their_word(tmp_path):
+    graph = write_thesaurus(tmp_path / "g.ttl", concept("x", "Fungal diseases"), concept("y", "Sonnets", "x"))
+    assert merge_graphs(write_thesaurus(tmp_path / "t.ttl", *DISEASES), graph).thesaurus.parents[T + "y"] == [
+        T + "fungal"
+    ]
+
+
+def test_an_empty_extraction_adds_nothing(tmp_path):
+    result = merge_unharmed(write_thesaurus(tmp_path / "t.ttl", *DISEASES), write_graph(tmp_path / "g.ttl"))
+    assert result.added == []
+    assert "empty extraction" in result.notes[0]
+
+
 def test_an_extraction_reads_back(tmp_path):
     edges = [stated("frost", "crop damage", "component_of"), RUST, Edge("leaf rust", RELATED, "frost", 0.5, "x", 2)]
     nodes = [node("frost", "Frost kills.", alt_labels=("rime",), frequency=3, note="Two meanings.")]
@@ -242,61 +305,3 @@ def test_any_graph_leaves_any_thesaurus_unharmed(tmp_path, links, features, edge
     graph = write_graph(tmp_path / "g.ttl", edges=found, evidence=evidence)
     result = merge_unharmed(write_thesaurus(tmp_path / "t.ttl", *parts), graph, evidence=evidence)
     assert result.thesaurus.deprecated.isdisjoint(term for row in result.added for term in row)
-
-
-@pytest.fixture
-def decide(tmp_path):
-    def run(*rows, header="decision,kind,term,relation,target,rename_to,new_parent,synonym_of", **options):
-        edges = [RUST, stated("corn smut", "fungal disease"), stated("leaf rust", "crop damage", "causes")]
-        graph = write_graph(tmp_path / "g.ttl", [node("sonnet"), node("poem")], edges)
-        (tmp_path / "d.csv").write_text("\n".join([header, *rows]))
-        thesaurus = write_thesaurus(tmp_path / "t.ttl", *DISEASES)
-        return merge_unharmed(thesaurus, graph, decisions=tmp_path / "d.csv", **options)
-
-    return run
-
-
-def test_only_what_was_accepted_is_merged(decide):
-    assert decide(",term,leaf rust", "reject,term,corn smut").added == []
-    merged = decide("accept,term,leaf rust").thesaurus
-    assert merged.parents[T + "leaf-rust"] == [T + "fungal"]
-    assert T + "corn-smut" not in merged.concepts
-    assert not merged.index.subjects(KGX + "causes")
-
-
-def test_an_accepted_edge_needs_both_ends(decide):
-    rows = "accept,term,leaf rust", "accept,edge,leaf rust,causes,crop damage"
-    assert (T + "leaf-rust", KGX + "causes", T + "damage") in decide(*rows).added
-    assert not decide(*rows, "reject,match,crop damage").thesaurus.index.subjects(KGX + "causes")
-
-
-def test_rename_other_parent_and_synonym(decide):
-    merged = decide(
-        "accept,term,poem,,,Verse,Crop damage",
-        "accept,term,sonnet,,,,Verse",
-        "accept,term,corn smut,,,,,Powdery mildew",
-        "accept,term,leaf rust,,,,,sonnet",
-    ).thesaurus
-    assert merged.ancestors(T + "sonnet") == {T + "verse", T + "damage"}
-    assert Label("alt", "Corn smut", "en") in merged.labels[T + "mildew"]
-    assert Label("alt", "Leaf rust", "en") in merged.labels[T + "sonnet"]
-
-
-def test_a_rejected_match_can_become_a_concept(decide):
-    merged = decide(f"reject,match,crop damage,,,,<{T}diseases>", may_share_labels=True).thesaurus
-    assert merged.parents[T + "crop-damage"] == [T + "diseases"]
-
-
-def test_a_decision_that_cannot_be_carried_out_is_named(decide):
-    result = decide("accept,term,poem,,,,Nothing", "accept,term,sonnet,,,,poem", "accept,term,unicorn")
-    assert result.added == []
-    assert ["line 2" in result.problems[0], "line 3" in result.problems[1], "line 4" in result.notes[0]] == [True] * 3
-
-
-def test_a_second_round_of_decisions_adds_to_the_first(decide, tmp_path):
-    first = save(decide("accept,term,leaf rust"), tmp_path / "first.ttl")
-    (tmp_path / "d.csv").write_text("decision,term\naccept,leaf rust\naccept,corn smut\n")
-    second = merge_graphs(first, tmp_path / "g.ttl", settings=MergeSettings(decisions=tmp_path / "d.csv"))
-    assert second.thesaurus.children[T + "fungal"] == [T + "corn-smut", T + "leaf-rust", T + "mildew"]
-    undone = undo_merge(save(second, tmp_path / "second.ttl"), tmp_path / "g.ttl")
-    assert undone.thesaurus.children[T + "fungal"] == [T + "mildew"]

@@ -16,7 +16,7 @@ from kgx.errors import InputError, OutputError
 from kgx.options import Format
 from kgx.output import open_output
 from kgx.rdf.reading import FALLBACK_BASE, read_rdf
-from kgx.rdf.rows import TYPE, Literal
+from kgx.rdf.rows import TYPE, Index, Literal
 from kgx.rdf.vocabulary import PREFIXES, RDF, SKOS, XSD
 from kgx.rdf.writing import rows_to_rdflib, write_graphs, write_rows
 from kgx.text.sources import Source
@@ -183,3 +183,28 @@ def test_a_gz_name_gets_the_same_gzipped_bytes_every_time(tmp_path):
     assert gzip.decompress(packed) == b"content"
     assert packed == (tmp_path / "b.ttl.GZ").read_bytes()
     assert packed[4:8] == bytes(4)
+
+
+def test_finding_a_row_does_not_scan_its_neighbours():
+    rows = [("urn:x:scheme", "urn:x:has", f"urn:x:{number}") for number in range(50_000)]
+    index, start = Index(rows), time.process_time()
+    assert all(row in index for row in rows) and ("urn:x:scheme", "urn:x:has", "urn:x:other") not in index
+    assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<x:p xml:lang="en-GB"> a &amp; &#233;\n&#13;b </x:p><x:q/><x:r rdf:resource="b"/><x:s> </x:s>',
+        "<x:p xml:lang='en-GB'>a</x:p>",
+        '<x:p xml:lang = "en-GB">a\r\nb</x:p>',
+        '<x:p x:q="a\tb\nc"/>',
+        '<x:p rdf:datatype="http://www.w3.org/2001/XMLSchema&#35;string">a<![CDATA[<b>]]></x:p>',
+        '<x:p rdf:parseType="Literal"><b/></x:p>',
+    ],
+)
+def test_xml_reads_the_same_with_and_without_a_comment(body):
+    start = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:x="urn:x:">'
+    text = f'{start}<rdf:Description rdf:about="urn:x:a">{body}</rdf:Description></rdf:RDF>'
+    plain, commented = (read(text + end).rows for end in ("", "<!-- end -->"))
+    assert plain == commented != []

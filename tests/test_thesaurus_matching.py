@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
-from merging import T, concept, node, write_thesaurus
+from merging import T, concept, node, stated, write_thesaurus
 
 import kgx
 from kgx.errors import InputError
-from kgx.graph import KnowledgeGraph
+from kgx.folding import Folding
+from kgx.graph import RELATED, KnowledgeGraph
 from kgx.merge.planning import load_model
 from kgx.rdf.vocabulary import SKOS
+from kgx.thesaurus.adoption import Adopter
 from kgx.thesaurus.lookup import LabelLookup
 from kgx.thesaurus.matching import Matcher
 from kgx.thesaurus.vectors import label_vectors
@@ -33,7 +35,9 @@ def find(tmp_path):
 def match(tmp_path, model):
     def matched(term, *parts):
         thesaurus = read_thesaurus(write_thesaurus(tmp_path / "t.ttl", *parts))
-        return Matcher(thesaurus, LabelLookup(thesaurus), model).match(KnowledgeGraph("", {"k": term})).get("k")
+        return (
+            Matcher(thesaurus, LabelLookup(thesaurus), model).match(KnowledgeGraph("", {term.key: term})).get(term.key)
+        )
 
     return matched
 
@@ -141,8 +145,8 @@ def test_label_vectors_are_cached_one_by_one(model, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     labels = [str(number) for number in range(520)]
     first = label_vectors(model, labels)
-    [file] = tmp_path.rglob("*.npz")
-    file.with_name("damaged.npz").write_bytes(file.read_bytes()[:999])
+    [file] = tmp_path.rglob("*.npy")
+    file.with_name("damaged.npy").write_bytes(file.read_bytes()[:999])
     embedded, embed = [], model.embed
     monkeypatch.setattr(model, "embed", lambda terms: embedded.extend(terms) or embed(terms))
     assert np.array_equal(label_vectors(model, ["new", *labels[::-1]])[:0:-1], first)
@@ -162,3 +166,42 @@ def test_extraction_uses_the_iris_and_names_of_a_thesaurus(tmp_path):
     names = {(str(s), str(label)) for s, p, label in graph if str(p) == SKOS + "prefLabel" and s.startswith(T)}
     assert names == {(T + "cereals", "Cereals"), (T + "corn", "Corn")}
     assert not any(str(s).endswith(("/maize", "/kgx/corn")) for s in graph.subjects())
+
+
+@pytest.fixture
+def reconcile(tmp_path, model):
+    """Each of `known` is the name of a concept of the thesaurus, and the key of its node."""
+    parts = [
+        concept("acid", "Acids"),
+        concept("organic", "Organic acids", "acid"),
+        concept("citric", "Citric acid", "organic"),
+    ]
+    adopter = Adopter(read_thesaurus(write_thesaurus(tmp_path / "t.ttl", *parts)), model, Folding())
+
+    def run(known, edges, heads=()):
+        nodes = {key: node(key) for edge in edges for key in (edge.subject, edge.object)}
+        adopted = KnowledgeGraph("", {key: nodes[key] for key in nodes if key not in heads})
+        return adopter.reconcile(adopted, KnowledgeGraph("", nodes, edges, {key: T + key for key in known}))
+
+    return run
+
+
+def test_extraction_states_no_link_that_would_harm_the_thesaurus(reconcile):
+    kept = [stated("citric", "organic"), stated("vinegar", "citric"), stated("citric", "acid", "causes")]
+    harmful = [
+        stated("citric", "acid"),
+        stated("organic", "citric"),
+        stated("citric", "acid", RELATED),
+        stated("vinegar", "acid", RELATED),
+    ]
+    assert reconcile(["acid", "organic", "citric"], kept + harmful).edges == kept
+
+
+def test_a_head_word_takes_the_iri_of_the_thesaurus(reconcile):
+    graph = reconcile([], [stated("fatty acid", "acid")], heads=["acid"])
+    assert (graph.iris, graph.nodes["acid"].label) == ({"acid": T + "acid"}, "Acids")
+    joined = reconcile(["organic"], [stated("citric", "organic"), stated("vinegar", "organic acid")], ["organic acid"])
+    assert (set(joined.nodes), {edge.object for edge in joined.edges}) == (
+        {"citric", "organic", "vinegar"},
+        {"organic"},
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from kgx.thesaurus.view import Links
+from kgx.links import Links
 
 
 def _walk(starts: Iterable[str], links: Links, seen: set[str]) -> Iterator[tuple[str, int]]:

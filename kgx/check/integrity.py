@@ -6,8 +6,9 @@ from itertools import chain
 
 from kgx.check.ancestry import Ancestry
 from kgx.check.findings import Fault, listed, named, quoted
+from kgx.links import Links, reachable
 from kgx.rdf.vocabulary import SKOS
-from kgx.thesaurus.view import Links, Thesaurus, reachable
+from kgx.thesaurus.view import Thesaurus
 
 _UPWARD = "broader", "broaderTransitive", "broadMatch"
 _DOWNWARD = "narrower", "narrowerTransitive", "narrowMatch"

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from kgx.check.ancestry import Ancestry
 from kgx.check.findings import Fault, listed, named
+from kgx.links import Links
 from kgx.rdf.rows import TYPE
 from kgx.rdf.vocabulary import SKOS
-from kgx.thesaurus.view import Links, Thesaurus
+from kgx.thesaurus.view import Thesaurus
 
 _INVERSES = {"broader": "narrower", "narrower": "broader", "related": "related"}
 

@@ -50,7 +50,7 @@ class Arrangement:
     def graph(self) -> KnowledgeGraph:
         nodes = {key: Node(key, label, True) for key, label in self.terms.labels.items() if key not in self.known}
         edges = [Edge(key, BROADER, p.id, p.confidence, p.method) for key in nodes for p in self.chosen[key]]
-        return KnowledgeGraph("Arranged terms", nodes, edges)
+        return KnowledgeGraph("Arranged terms", nodes, edges, dict(self.iris), is_from_text=False)
 
 
 def arrange_list(

@@ -127,8 +127,8 @@ class CandidateFinder:
                 np.vecdot(queries[numbers], concepts),
                 np.vecdot(vectors, child_sums) / np.maximum(child_counts, 1),
                 np.vecdot(vectors, child_sums) / np.maximum(np.linalg.norm(child_sums, axis=1), 0.1),
-                log_odds(scores.relations[:, 0]),
-                log_odds(scores.is_kind),
+                scores.broader_log_odds,
+                scores.kind_log_odds,
                 scores.is_head * scores.overlaps[:, 0, OVERLAPS.index("length")],
                 votes[:, 1],
             ]
@@ -148,12 +148,6 @@ class CandidateFinder:
             ]
         )
         return Candidates(pairs, scores, features.astype(np.float32))
-
-
-def log_odds(probabilities: Floats) -> Floats:
-    clipped = np.clip(probabilities, 1e-4, 1 - 1e-4)
-    logarithms: Floats = np.log(clipped / (1 - clipped))
-    return logarithms
 
 
 def _most_voted(votes: Mapping[int, _Votes]) -> list[int]:

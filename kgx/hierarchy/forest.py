@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from kgx.links import reachable
+
 
 class Hierarchy:
     """Add links strongest first, and the weakest link of a cycle is the one refused."""
@@ -18,13 +20,7 @@ class Hierarchy:
         return True
 
     def ancestors(self, concept: str) -> set[str]:
-        found: set[str] = set()
-        waiting = [concept]
-        while waiting:
-            new = self.parents.get(waiting.pop(), set()) - found
-            found |= new
-            waiting += new
-        return found
+        return reachable([concept], self.parents)
 
     def in_line(self, first: str, second: str) -> bool:
         """Whether one is the other or above it, so that SKOS (S27) forbids a related link."""

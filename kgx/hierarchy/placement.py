@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgx.hierarchy.candidates import CandidateFinder, Taxonomy, log_odds
+from kgx.hierarchy.candidates import CandidateFinder, Taxonomy
 from kgx.hierarchy.heads import SHARED_HEAD, FalseHeads
+from kgx.models.scores import log_odds
 from kgx.models.skos import Floats, PairScores, SkosModel
 from kgx.rulebook import Rulebook
 
@@ -78,7 +79,7 @@ def place(
 
 def _validity(scores: PairScores, claimed: Floats) -> Floats:
     """A text knows terms that the model does not, so the model may shift a stated link's odds only so far."""
-    opinion = (log_odds(scores.relations[:, 0]) + log_odds(scores.is_kind)) / 2
+    opinion = (scores.broader_log_odds + scores.kind_log_odds) / 2
     unstated = np.where(scores.is_head, _SHARED_HEAD_PRIOR + _MODEL_WEIGHT * opinion, opinion)
     shift = np.clip(_MODEL_WEIGHT * opinion, -_LARGEST_SHIFT, _LARGEST_SHIFT)
     stated = np.maximum(log_odds(claimed) + shift, np.where(scores.is_head, unstated, -np.inf))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from kgx.errors import InputError
-from kgx.spreadsheet import Row, plain_name, read_rows
 from kgx.text.sources import Source
+from kgx.text.spreadsheet import Row, plain_name, read_rows
 
 LONGEST_TERM = 300
 _TERM_COLUMN = re.compile(

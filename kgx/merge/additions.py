@@ -8,14 +8,12 @@ from kgx.merge.provenance import (
     ADDED_BY,
     CHECKSUM,
     EVIDENCE_ONLY,
-    MERGE,
     STATEMENT_PARTS,
     TRUE,
-    checksum,
     declaration,
-    digest,
     with_inverse,
 )
+from kgx.rdf.checksums import checksum, digest
 from kgx.rdf.reading import Document
 from kgx.rdf.rows import TYPE, Literal, Row, Term
 from kgx.rdf.vocabulary import KGX, RDF, RDFS, SKOS
@@ -76,10 +74,10 @@ class Additions:
         parts = zip(STATEMENT_PARTS, row, strict=True)
         self.record("statement", [row, name], [(TYPE, RDF + "Statement"), *parts, (ADDED_BY, self.merge), *details])
 
-    def rows(self, *, even_if_empty: bool = False) -> list[Row]:
+    def rows(self, merge_class: str, *, even_if_empty: bool = False) -> list[Row]:
         rows = list(self._content())
         if rows or even_if_empty:
-            rows += [(self.merge, TYPE, MERGE)]
+            rows += [(self.merge, TYPE, merge_class)]
             if not self._index.objects(self.merge, RDFS + "label"):
                 rows += [(self.merge, RDFS + "label", Literal(f"kgx merge of {self._title}", "en"))]
         properties = {row[1] for row in rows if row[1].startswith(KGX)} - {CHECKSUM}

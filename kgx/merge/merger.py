@@ -1,20 +1,24 @@
 """A thesaurus, and the graphs that go into it or come out again one after another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, BinaryIO
 
 from kgx.decisions import Decision, Decisions, EdgeDecision, Verdict, read_decisions
 from kgx.errors import InputError
-from kgx.merge.applying import Account, Applier
+from kgx.merge.account import Account
+from kgx.merge.additions import Additions
 from kgx.merge.deciding import Decider
+from kgx.merge.edges import EdgeAdder
+from kgx.merge.nodes import NodeAdder
 from kgx.merge.plan import Outcome, Plan
 from kgx.merge.planning import Planner, load_model
-from kgx.merge.provenance import ADDED_BY, MERGE, merge_iri
-from kgx.merge.undo import undo
+from kgx.merge.provenance import DECIDED_MERGE, MERGE, merge_iri
+from kgx.merge.undo import recorded_merges, undo
 from kgx.options import DEFAULT_PARENT_CONFIDENCE, Device, Format
+from kgx.rdf.checksums import EXTRACTION_CHECKSUM
 from kgx.rdf.extraction import Extraction, read_extraction
 from kgx.rdf.rows import TYPE, Row
 from kgx.rdf.vocabulary import PREFIXES, checked_iri
@@ -82,21 +86,27 @@ def merge_graphs(thesaurus: str | Path, *graphs: str | Path, settings: MergeSett
     model, missing = load_model(settings.models, settings.device), decided or []
     for source in sources:
         current, name = result.thesaurus, source.document.name
+        if not source.graph.nodes:
+            result.notes.append(f"{name} is an empty extraction, so it adds nothing.")
+            continue
         lookup = LabelLookup(current)
         plan = Planner(current, lookup, model, settings.min_confidence).plan(source.graph)
+        result.notes += _notes_on_kind(current, source, plan)
         is_repeat = decided is None and (merge_iri(source.graph), TYPE, MERGE) in current.index
         if decided is not None:
             decisions = Decisions(decided, source.graph.nodes)
             decider = Decider(current, lookup, decisions)
             plan = decider.decide(plan, source.graph)
             result.problems += decider.problems
+            result.notes += decider.notes
             unfound = set(decisions.missing)
             missing = [decision for decision in missing if decision in unfound]
         elif is_repeat:
             result.notes.append(f"{name} was merged before, so it adds nothing. To merge it afresh, --undo it first.")
             plan = _without_additions(plan)
-        applier = Applier(current, lookup, source, base=settings.base, evidence=settings.evidence)
-        account = applier.apply(plan, add_labels=decided is None and not is_repeat, always_record=len(sources) > 1)
+        account, additions = _carry_out(plan, current, lookup, source, settings, is_repeat=is_repeat)
+        # Decisions take a part of the graph, so the rest may still follow.
+        account.rows = additions.rows(MERGE if decided is None else DECIDED_MERGE, even_if_empty=len(sources) > 1)
         result.accounts.append(account)
         result.added += account.rows
         result.thesaurus = Thesaurus(current.document.with_rows(account.rows))
@@ -109,7 +119,7 @@ def undo_merge(thesaurus: str | Path, *graphs: str | Path) -> MergeResult:
     result, sources = _read(thesaurus, graphs)
     current = result.thesaurus
     merges = {merge_iri(source.graph): source.document.name for source in sources}
-    present = {merge for _, merge in current.index.links(ADDED_BY)} | set(current.index.instances(MERGE))
+    present = recorded_merges(current)
     for merge, name in merges.items():
         if merge not in present:
             result.notes.append(f"{current.document.name} has no additions from {name}.")
@@ -127,11 +137,38 @@ def _read(
         raise InputError("Only one input can come from standard input.")
     result, sources = MergeResult(read_thesaurus(thesaurus)), [read_extraction(graph) for graph in graphs]
     for source in sources:
-        if not source.graph.concepts:
+        if not (source.graph.concepts or source.is_by_kgx):
             raise InputError(f"{source.document.name} has no concepts with an English label.")
-        if result.thesaurus.is_extraction and not Thesaurus(source.document).is_extraction:
-            result.notes.append(f"{source.document.name} looks like the thesaurus, which should be named first.")
     return result, sources
+
+
+def _notes_on_kind(thesaurus: Thesaurus, source: Extraction, plan: Plan) -> Iterator[str]:
+    first, second = thesaurus.document.name, source.document.name
+    if plan.is_union:
+        yield f"{first} is an unedited extraction, so every concept of {second} comes along, with its evidence."
+        if not source.is_by_kgx:
+            yield f"{second} looks like the thesaurus, which should be named first."
+    elif thesaurus.index.subjects(EXTRACTION_CHECKSUM):
+        yield f"{first} has been edited since it was extracted, so {second} is merged into it as into a thesaurus."
+
+
+def _carry_out(
+    plan: Plan,
+    thesaurus: Thesaurus,
+    lookup: LabelLookup,
+    source: Extraction,
+    settings: MergeSettings,
+    *,
+    is_repeat: bool,
+) -> tuple[Account, Additions]:
+    name, evidence = source.document.name, settings.evidence or plan.is_union
+    account = Account(name, thesaurus, plan, {key: node.label for key, node in source.graph.nodes.items()})
+    additions = Additions(thesaurus.document, merge_iri(source.graph), PurePath(name).name)
+    nodes = NodeAdder(account, source, additions, lookup, base=settings.base, evidence=evidence)
+    nodes.add_concepts()
+    nodes.add_alt_labels(to_old_concepts=settings.decisions is None and not is_repeat)
+    EdgeAdder(account, source, additions, nodes, evidence=evidence).add_edges()
+    return account, additions
 
 
 def _without_additions(plan: Plan) -> Plan:
@@ -140,7 +177,7 @@ def _without_additions(plan: Plan) -> Plan:
         proposal.node.key: replace(proposal, outcome=Outcome.CANDIDATE, reason="the graph was merged before")
         for proposal in plan.having(Outcome.NEW)
     }
-    return Plan(plan.proposals | waiting)
+    return Plan(plan.proposals | waiting, is_union=plan.is_union)
 
 
 def _note_on_missing(decision: Decision) -> str | None:

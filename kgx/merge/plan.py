@@ -19,6 +19,7 @@ class Parent(NamedTuple):
     """`target` is an IRI of the thesaurus, or the key of another node if `is_new`.
 
     `confidence` is the chance that it is the best parent, and `validity` that it is broader than the term at all.
+    A trusted parent is one that a merge without decisions would accept.
     """
 
     target: str
@@ -27,6 +28,7 @@ class Parent(NamedTuple):
     is_new: bool = False
     method: str = ""
     validity: float = 1.0
+    is_trusted: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,13 @@ class Plan:
     """`proposals` are by node key.
 
     `edges` are to be added if both ends are there and they do no harm; `guesses` are not, as no sentence states them.
+    In a union the thesaurus is itself an extraction, so everything comes along.
     """
 
     proposals: dict[str, Proposal]
     edges: list[Edge] = field(default_factory=list)
     guesses: list[Edge] = field(default_factory=list)
+    is_union: bool = False
 
     def having(self, outcome: Outcome) -> list[Proposal]:
         """The best terms first."""

@@ -8,19 +8,21 @@ from pathlib import Path
 
 from kgx.graph import BROADER, RELATED, Edge, KnowledgeGraph, Node
 from kgx.hierarchy.forest import Hierarchy
-from kgx.hierarchy.placement import MEANING, SHARED_HEAD, STATED, place
+from kgx.hierarchy.placement import MEANING, SHARED_HEAD, STATED, Taxonomy, place
+from kgx.links import Links, reachable
 from kgx.merge.plan import Outcome, Parent, Plan, Proposal
+from kgx.merge.undo import is_pure_extraction
 from kgx.models.folder import choose_folder
 from kgx.models.runtime import usable_cores
 from kgx.models.skos import SkosModel
 from kgx.options import DEFAULT_PARENT_CONFIDENCE, Device
-from kgx.rdf.extraction import UNKNOWN_METHOD
+from kgx.rdf.extraction import UNKNOWN_METHOD, UNRECORDED
 from kgx.rdf.vocabulary import KGX, RDFS
 from kgx.thesaurus.lookup import LabelLookup
 from kgx.thesaurus.matching import Match, Matcher
 from kgx.thesaurus.taxonomy import taxonomy_of
 from kgx.thesaurus.vectors import RememberingModel
-from kgx.thesaurus.view import Links, Thesaurus, reachable
+from kgx.thesaurus.view import Thesaurus
 
 _PARENTS_SHOWN = 5
 # The best of a poor lot can look confident, so a guessed parent must also be broader than the term.
@@ -28,7 +30,7 @@ _LEAST_VALIDITY = {SHARED_HEAD: 0.5, MEANING: 0.8}
 
 
 def is_stated(edge: Edge) -> bool:
-    """Whether a sentence says so. An edge whose origin the graph does not give is taken at its word."""
+    """Whether a sentence says so. An edge that a person wrote is taken at its word."""
     is_guess = edge.relation == RELATED or (edge.relation == BROADER and not edge.count)
     return not is_guess or edge.method == UNKNOWN_METHOD
 
@@ -59,14 +61,16 @@ class Planner:
         self._thesaurus, self._lookup, self._model, self._least = thesaurus, lookup, model, min_confidence
 
     def plan(self, graph: KnowledgeGraph) -> Plan:
-        if self._thesaurus.is_extraction:
+        if is_pure_extraction(self._thesaurus):
             return self._union(graph)
         matches = Matcher(self._thesaurus, self._lookup, self._model).match(graph)
         proposals = {key: _proposal(node, matches.get(key)) for key, node in graph.nodes.items()}
-        for key, parents in self._parents(graph, proposals).items():
-            proposals[key] = replace(proposals[key], parents=tuple(parents[:_PARENTS_SHOWN]))
         doubted = {iri for proposal in proposals.values() for iri in proposal.rivals}
-        _settle(proposals, self._least, avoided=doubted - {proposal.match for proposal in proposals.values()})
+        avoided = doubted - {proposal.match for proposal in proposals.values()}
+        for key, parents in self._parents(graph, proposals).items():
+            judged = (parent._replace(is_trusted=self._is_trusted(parent, avoided)) for parent in parents)
+            proposals[key] = replace(proposals[key], parents=tuple(judged)[:_PARENTS_SHOWN])
+        _settle(proposals)
 
         def is_worth_adding(edge: Edge) -> bool:
             """A guess of the model's may relate a new concept, but never reshapes the editor's own work."""
@@ -75,6 +79,10 @@ class Planner:
 
         guesses = list(filterfalse(is_worth_adding, graph.edges))
         return Plan(proposals, list(filter(is_worth_adding, graph.edges)), guesses)
+
+    def _is_trusted(self, parent: Parent, avoided: set[str]) -> bool:
+        is_sure = parent.confidence >= self._least and parent.validity >= _LEAST_VALIDITY.get(parent.method, 0)
+        return is_sure and parent.target not in avoided
 
     def _union(self, graph: KnowledgeGraph) -> Plan:
         """Between two extractions, one term is one node, and every concept comes along."""
@@ -90,9 +98,10 @@ class Planner:
             else:
                 proposals[key] = _proposal(node, None)
         for key, parents in self._linked_parents(graph, proposals, with_matched=True).items():
-            proposals[key] = replace(proposals[key], parents=tuple(sorted(parents, key=_best_first)))
-        _settle(proposals, 0, may_be_top=True)
-        return Plan(proposals, graph.edges)
+            trusted = (parent._replace(is_trusted=True) for parent in parents)
+            proposals[key] = replace(proposals[key], parents=tuple(sorted(trusted, key=_best_first)))
+        _settle(proposals, may_be_top=True)
+        return Plan(proposals, graph.edges, is_union=True)
 
     def _parents(self, graph: KnowledgeGraph, proposals: Mapping[str, Proposal]) -> dict[str, list[Parent]]:
         """Also for terms that are only doubtfully, or only by an alternative label, in the thesaurus."""
@@ -110,11 +119,24 @@ class Planner:
         }
         taxonomy = taxonomy_of(self._thesaurus, self._model)
         options = self._linked_parents(graph, proposals, with_matched=False)
+        self._weigh_unrecorded(options, terms)
         for key, parents in place(self._model, terms, taxonomy, stated=stated, top=_PARENTS_SHOWN).items():
             options[key] += [
                 Parent(p.id, self._thesaurus.name(p.id), p.confidence, False, p.method, p.validity) for p in parents
             ]
         return {key: sorted(parents, key=_best_first) for key, parents in options.items()}
+
+    def _weigh_unrecorded(self, options: dict[str, list[Parent]], terms: Mapping[str, str]) -> None:
+        """A graph without evidence does not say how sure its links are, so the model is asked again."""
+        links = {(key, p.target) for key, parents in options.items() for p in parents if p.method == UNRECORDED}
+        children, above = ({key: terms[key] for key in sorted(link[end] for link in links)} for end in (0, 1))
+        taxonomy = Taxonomy(above, {}, self._model.embed(list(above.values())))
+        for key, placed in place(self._model, children, taxonomy, top=len(above)).items():
+            options[key] = [parent for parent in options[key] if parent.method != UNRECORDED] + [
+                Parent(p.id, above[p.id], p.validity, True, p.method, p.validity)
+                for p in placed
+                if (key, p.id) in links
+            ]
 
     def _linked_parents(
         self, graph: KnowledgeGraph, proposals: Mapping[str, Proposal], *, with_matched: bool
@@ -150,18 +172,11 @@ def _proposal(node: Node, match: Match | None) -> Proposal:
     return Proposal(node, Outcome.MATCHED, hit.concept, hit.label.text, hit.is_preferred)
 
 
-def _settle(
-    proposals: dict[str, Proposal], least: float, *, avoided: set[str] | None = None, may_be_top: bool = False
-) -> None:
-    """A candidate becomes NEW if a chain of confident parents leads from it into the thesaurus."""
+def _settle(proposals: dict[str, Proposal], *, may_be_top: bool = False) -> None:
+    """A candidate becomes NEW if a chain of trusted parents leads from it into the thesaurus."""
     candidates = {key: proposal for key, proposal in proposals.items() if proposal.outcome == Outcome.CANDIDATE}
     options = [
-        (key, parent)
-        for key, proposal in candidates.items()
-        for parent in proposal.parents
-        if parent.confidence >= least
-        and parent.validity >= _LEAST_VALIDITY.get(parent.method, 0)
-        and parent.target not in (avoided or ())
+        (key, parent) for key, proposal in candidates.items() for parent in proposal.parents if parent.is_trusted
     ]
 
     def rooted(links: list[tuple[str, Parent]]) -> set[str]:

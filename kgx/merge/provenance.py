@@ -1,17 +1,17 @@
 """The marks that tell a merge's additions from the editor's work. docs/merge.md describes them."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from kgx.graph import KnowledgeGraph
-from kgx.rdf.rows import TYPE, Index, Literal, Row, Term
+from kgx.rdf.checksums import digest
+from kgx.rdf.rows import TYPE, Index, Literal, Row
 from kgx.rdf.vocabulary import KGX, RDF, RDFS, SKOS, XSD, property_label
 
 ADDED_BY = KGX + "addedBy"
 CHECKSUM = KGX + "checksum"
 EVIDENCE_ONLY = KGX + "evidenceOnly"
 MERGE = KGX + "Merge"
+DECIDED_MERGE = KGX + "DecidedMerge"
 MERGES = "urn:kgx:merge:"
 TRUE = Literal("true", "", XSD + "boolean")
 
@@ -21,10 +21,6 @@ _INVERSES = {
     SKOS + "related": SKOS + "related",
     SKOS + "topConceptOf": SKOS + "hasTopConcept",
 }
-
-
-def digest(content: object) -> str:
-    return hashlib.blake2b(json.dumps(content).encode(), digest_size=6).hexdigest()
 
 
 def merge_iri(graph: KnowledgeGraph) -> str:
@@ -44,15 +40,6 @@ def claimed_rows(index: Index, statement: str) -> list[Row]:
     if not (subject and predicate and value) or index.objects(statement, EVIDENCE_ONLY):
         return []
     return with_inverse((str(subject[0]), str(predicate[0]), value[0]))
-
-
-def checksum(rows: Iterable[Row]) -> Literal:
-    """Of a new resource's own rows, to tell later whether anyone has worked on it."""
-
-    def plain(value: Term) -> str:
-        return value if isinstance(value, str) else f"{value.text}@{value.language.lower()}"
-
-    return Literal(digest(sorted({(subject, predicate, plain(value)) for subject, predicate, value in rows})))
 
 
 def declaration(property_iri: str) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kgx.merge.applying import Account
+from kgx.merge.account import Account
 from kgx.merge.plan import Outcome, Parent, Proposal
 
 _HINT_CONFIDENCE, _HINT_VALIDITY = 0.25, 0.5

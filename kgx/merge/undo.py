@@ -3,12 +3,27 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from kgx.merge.provenance import ADDED_BY, CHECKSUM, MERGE, MERGES, checksum, claimed_rows, declaration
+from kgx.links import Links, reachable
+from kgx.merge.provenance import ADDED_BY, CHECKSUM, DECIDED_MERGE, MERGE, MERGES, claimed_rows, declaration
+from kgx.rdf.checksums import EXTRACTION_CHECKSUM, checksum, extraction_checksum
 from kgx.rdf.rows import TYPE, Row
 from kgx.rdf.vocabulary import KGX
-from kgx.thesaurus.view import LABEL_KINDS, SKOSXL, Links, Thesaurus, reachable
+from kgx.thesaurus.view import LABEL_KINDS, SKOSXL, Thesaurus
 
 _LABEL_LINKS = [f"{SKOSXL}{kind}Label" for kind in LABEL_KINDS]
+
+
+def recorded_merges(thesaurus: Thesaurus) -> set[str]:
+    index = thesaurus.index
+    return {*(merge for _, merge in index.links(ADDED_BY)), *index.instances(MERGE), *index.instances(DECIDED_MERGE)}
+
+
+def is_pure_extraction(thesaurus: Thesaurus) -> bool:
+    """Whether the file is as `kgx extract` wrote it, apart from what has been merged into it."""
+    if not (recorded := [value for _, value in thesaurus.index.pairs(EXTRACTION_CHECKSUM)]):
+        return False
+    merged, built_on = undo(thesaurus, recorded_merges(thesaurus))
+    return not built_on and recorded == [extraction_checksum(r for r in thesaurus.document.rows if r not in merged)]
 
 
 def undo(thesaurus: Thesaurus, merges: Collection[str]) -> tuple[set[Row], set[str]]:
@@ -33,7 +48,7 @@ def undo(thesaurus: Thesaurus, merges: Collection[str]) -> tuple[set[Row], set[s
     for row in all_rows:
         subject, predicate, value = row
         is_record = subject.startswith(prefixes) and subject not in staying
-        if is_record or subject in gone or value in gone or (subject in merges and (predicate, value) == (TYPE, MERGE)):
+        if is_record or subject in gone or value in gone or (subject in merges and predicate == TYPE):
             rows.add(row)
     unused = {row[1] for row in rows if row[1].startswith(KGX)} - {row[1] for row in all_rows if row not in rows}
     rows.update(row for iri in unused for row in declaration(iri) if row in index)

@@ -60,7 +60,8 @@ def likeliest_relations(scores: SentenceScores) -> tuple[Indices, Floats]:
     return 1 + scores.relations[:, 1:].argmax(axis=1), scores.relations[:, 1:].max(axis=1)
 
 
-def log_odds(probability: Floats) -> Floats:
-    bounded = probability.clip(1e-3, 1 - 1e-3)
-    odds: Floats = np.log(bounded / (1 - bounded))
-    return odds
+def log_odds(probability: Floats, margin: float = 1e-3) -> Floats:
+    """Finite, as no probability counts as nearer than `margin` to 0 or 1."""
+    bounded = probability.clip(margin, 1 - margin)
+    logarithms: Floats = np.log(bounded / (1 - bounded))
+    return logarithms

@@ -13,6 +13,7 @@ from onnxruntime import InferenceSession
 from kgx.folding import tidy
 from kgx.models.folder import ModelFolder
 from kgx.models.runtime import open_session
+from kgx.models.scores import log_odds
 from kgx.models.skos_wording import OVERLAPS, Wording, overlaps, wording
 from kgx.options import Device
 from kgx.parallel import ordered_map
@@ -24,6 +25,7 @@ Floats = NDArray[np.float32]
 Rows = NDArray[np.int64]
 _TERMS_PER_BATCH = 32
 _PAIRS_PER_BATCH = 512
+_LEAST_PROBABILITY = 1e-4
 
 
 class Terms(NamedTuple):
@@ -43,6 +45,14 @@ class PairScores(NamedTuple):
     relations: Floats
     is_kind: Floats
     overlaps: Floats
+
+    @property
+    def broader_log_odds(self) -> Floats:
+        return log_odds(self.relations[:, 0], _LEAST_PROBABILITY)
+
+    @property
+    def kind_log_odds(self) -> Floats:
+        return log_odds(self.is_kind, _LEAST_PROBABILITY)
 
     @property
     def is_head(self) -> NDArray[np.bool_]:

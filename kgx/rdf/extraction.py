@@ -1,7 +1,7 @@
 """The RDF that `kgx extract` wrote, read back as a knowledge graph."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from kgx.errors import InputError
@@ -12,30 +12,26 @@ from kgx.rdf.rows import Index
 from kgx.rdf.vocabulary import GRAPH_FORMAT_VERSION, KGX, RDF, RDFS, SKOS, predicate_iri, property_label
 from kgx.text.sources import Source
 
+# The methods of an edge that has no rdf:Statement. Its confidence is given as 1, and means nothing.
 UNKNOWN_METHOD = "unknown"
-"""The method of an edge that has no rdf:Statement, as after --no-evidence. Its confidence is given as 1."""
+"""Someone wrote the edge, as in plain SKOS."""
+UNRECORDED = "unrecorded"
+"""kgx wrote it with --no-evidence, so it may be a guess."""
 
 _RELATIONS = {predicate_iri(relation): relation for relation in (BROADER, RELATED, SAME_AS)}
 
 
 @dataclass
-class GraphWithIris(KnowledgeGraph):
-    iris: dict[str, str] = field(default_factory=dict)
-
-
-def iris_of(graph: KnowledgeGraph) -> dict[str, str]:
-    """By node key, the IRIs that a file or a thesaurus has given to nodes."""
-    return graph.iris if isinstance(graph, GraphWithIris) else {}
-
-
-@dataclass
 class Extraction:
-    """`iris` gives the IRI of each node key, and `statements` the rdf:Statements of each edge, surest first."""
+    """Every node of `graph` has its IRI. `statements` are the rdf:Statements of each edge, surest first."""
 
     graph: KnowledgeGraph
-    iris: dict[str, str]
     document: Document
     statements: dict[tuple[str, str, str], list[str]]
+
+    @property
+    def is_by_kgx(self) -> bool:
+        return bool(self.document.index.subjects(KGX + "formatVersion"))
 
     def statements_of(self, edge: Edge) -> list[str]:
         return self.statements.get((edge.subject, edge.relation, edge.object), [])
@@ -71,7 +67,7 @@ class _Reader:
         schemes = list(index.subjects(KGX + "formatVersion"))
         if any(self._integer(scheme, "formatVersion") > GRAPH_FORMAT_VERSION for scheme in schemes):
             raise InputError(f"{self._document.name} was written by a newer kgx: upgrade to read it.")
-        graph = GraphWithIris(index.text(schemes[0], RDFS + "label") if schemes else self._document.name)
+        graph = KnowledgeGraph(index.text(schemes[0], RDFS + "label") if schemes else self._document.name)
         iris = graph.iris
         concepts = set(index.instances(SKOS + "Concept"))
         for iri in sorted({*concepts, *index.instances(KGX + "Entity")}):
@@ -80,8 +76,11 @@ class _Reader:
                 self._keys[iri] = key
                 if key not in iris or (iri in concepts and iris[key] not in concepts):
                     iris[key], graph.nodes[key] = iri, self._node(iri, key, labels[0], is_concept=iri in concepts)
-        graph.edges = sorted(self._edges(), key=lambda edge: (edge.subject, edge.relation, edge.object))
-        return Extraction(graph, iris, self._document, self._statements)
+        # The statements of a merge do not show that the extraction had any.
+        has_evidence = any(not index.objects(iri, KGX + "addedBy") for iri in index.instances(RDF + "Statement"))
+        edges = self._edges(UNRECORDED if schemes and not has_evidence else UNKNOWN_METHOD)
+        graph.edges = sorted(edges, key=lambda edge: (edge.subject, edge.relation, edge.object))
+        return Extraction(graph, self._document, self._statements)
 
     def _english(self, iri: str, predicate: str) -> list[str]:
         return sorted(label.text for label in self._index.literals(iri, predicate) if label.is_english)
@@ -115,7 +114,7 @@ class _Reader:
             return first, relation, second
         return None
 
-    def _edges(self) -> Iterator[Edge]:
+    def _edges(self, bare_method: str) -> Iterator[Edge]:
         statements = self._statements
         for iri in sorted(self._index.instances(RDF + "Statement"), key=lambda iri: (-self._confidence(iri), iri)):
             parts = [self._index.iris(iri, RDF + part) for part in ("subject", "predicate", "object")]
@@ -126,7 +125,7 @@ class _Reader:
             reverse = ends[::-1]
             is_mirror = (reverse in statements, ends) > (ends in statements, reverse)
             if not (ends[1] == RELATED and reverse in stated and is_mirror):
-                yield self._edge(ends, statements[ends][0]) if ends in statements else Edge(*ends, 1.0, UNKNOWN_METHOD)
+                yield self._edge(ends, statements[ends][0]) if ends in statements else Edge(*ends, 1.0, bare_method)
 
     def _confidence(self, statement: str) -> float:
         return float(self._index.text(statement, KGX + "confidence") or 1)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain, count
@@ -15,7 +16,7 @@ from kgx.errors import InputError
 from kgx.options import Format
 from kgx.rdf.rows import Index, Literal, Row, Term
 from kgx.rdf.vocabulary import RDF, XSD
-from kgx.rdf.xml import PlainXml, canonical_fragment
+from kgx.rdf.xml import PlainXml, canonical_fragment, is_plain
 from kgx.text.sources import Source, one_source
 
 FALLBACK_BASE = "http://example.org/thesaurus/"
@@ -32,12 +33,13 @@ _FORMATS = {
 }
 
 # The parser lower-cases language tags and drops xsd:string. Such text is masked from it, and restored in every term.
-_XSD_NAME = r"XMLSchema(?=#)|kgxmask|XMLLiteral(?=\")"
-_CASED_TAG = r"(?=[a-z0-9-]*[A-Z])[A-Za-z]+(?:-[A-Za-z0-9]+)*"
+# A pattern each, as a search for one literal start is many times as fast. No mask may hold another.
+_FRAGILE_NAMES = [re.compile(name) for name in ("kgxmask", "XMLSchema(?=#)", 'XMLLiteral(?=")')]
+_CASED_TAG = r"(?=[a-z0-9-]*[A-Z])(?=[A-Za-z])(?:-?(?!kgxmask)[A-Za-z0-9])+"
 _FRAGILE = {
-    RdfFormat.TURTLE: re.compile(rf"({_XSD_NAME})|@(?<=[\"']@)({_CASED_TAG})"),
-    RdfFormat.RDF_XML: re.compile(rf"({_XSD_NAME})|xml:lang=\"({_CASED_TAG})"),
-    RdfFormat.JSON_LD: re.compile(f"({_XSD_NAME})"),
+    RdfFormat.TURTLE: [*_FRAGILE_NAMES, re.compile(rf"@(?<=[\"']@)({_CASED_TAG})")],
+    RdfFormat.RDF_XML: [*_FRAGILE_NAMES, re.compile(rf"xml:lang=\"({_CASED_TAG})")],
+    RdfFormat.JSON_LD: _FRAGILE_NAMES,
 }
 _MASK = re.compile(r"kgxmask-([0-9a-f]+)z")
 
@@ -78,21 +80,23 @@ class Document:
 
 def read_rdf(given: str | Path | Source) -> Document:
     """Turtle, N-Triples, N-Quads, RDF/XML or JSON-LD, gzipped or not. The content tells which, not the name."""
-    if not isinstance(given, Source) and Path(given).is_dir():
-        raise InputError(f"{given} is a folder, not an RDF file.")
     source = one_source(given)
     with source.open_text() as stream:
         text, encoding = stream.read(), stream.encoding
     name = source.shown_name
     try:
         if _XML_START.match(text):
-            return _read_xml(name, PlainXml(text, encoding))
+            return _read_xml(name, text, encoding)
         return _read_json(name, text) if _JSON_START.match(text) else _read_turtle(name, text)
     except SyntaxError as error:
         raise InputError(_explained(name, error)) from error
 
 
-def _read_xml(name: str, xml: PlainXml) -> Document:
+def _read_xml(name: str, text: str, encoding: str | None) -> Document:
+    if is_plain(text):
+        with suppress(SyntaxError):  # the long way finds its line
+            return _parse(name, text, RdfFormat.RDF_XML)
+    xml = PlainXml(text, encoding)
     try:
         return _parse(name, xml.text, RdfFormat.RDF_XML)
     except SyntaxError as error:
@@ -138,7 +142,9 @@ def _unmasked(text: str) -> str:
 
 
 def _parse(name: str, text: str, syntax: RdfFormat) -> Document:
-    masked = _FRAGILE.get(syntax, _FRAGILE[RdfFormat.TURTLE]).sub(_masked, text)
+    masked = text
+    for fragile in _FRAGILE.get(syntax, _FRAGILE[RdfFormat.TURTLE]):
+        masked = fragile.sub(_masked, masked)
     parser = pyoxigraph.parse(masked, syntax, base_iri=FALLBACK_BASE, lenient=True)
     graphs = _graphs(parser, syntax)
     document = Document(name, graphs, {prefix: _unmasked(iri) for prefix, iri in sorted(parser.prefixes.items())})

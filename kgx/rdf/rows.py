@@ -46,9 +46,13 @@ class Index:
         self._objects: defaultdict[str, dict[str, list[Term]]] = defaultdict(dict)
         for subject, predicate, value in rows:
             self._objects[predicate].setdefault(subject, []).append(value)
+        self._as_sets: dict[tuple[str, str], set[Term]] = {}
 
     def __contains__(self, row: Row) -> bool:
-        return row[2] in self.objects(row[0], row[1])
+        # A scheme or a collection may have a value for every concept.
+        if (key := row[:2]) not in self._as_sets:
+            self._as_sets[key] = set(self.objects(*key))
+        return row[2] in self._as_sets[key]
 
     def objects(self, subject: str, predicate: str) -> list[Term]:
         return self._objects[predicate].get(subject, [])

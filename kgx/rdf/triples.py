@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from kgx.graph import BROADER, RELATED, Edge, Evidence, KnowledgeGraph, Node
+from kgx.rdf.checksums import EXTRACTION_CHECKSUM, extraction_checksum
 from kgx.rdf.rows import TYPE, Literal, Row
 from kgx.rdf.vocabulary import (
     GRAPH_FORMAT_VERSION,
@@ -112,11 +113,11 @@ def _evidence_fields(evidence: Evidence) -> dict[str, str | int]:
     return fields
 
 
-def graph_triples(
-    graph: KnowledgeGraph, names: Namespace, *, evidence: bool = True, known_iris: Mapping[str, str] | None = None
-) -> list[Row]:
-    """The scheme, nodes, statements, evidence and properties, each sorted. `known_iris` overrides IRIs by node key."""
-    rows = set(_Describer(names, known_iris or {}, evidence=evidence).graph(graph))
+def graph_triples(graph: KnowledgeGraph, names: Namespace, *, evidence: bool = True) -> list[Row]:
+    """The scheme, nodes, statements, evidence and properties, each sorted."""
+    rows = set(_Describer(names, graph.iris, evidence=evidence).graph(graph))
+    if graph.is_from_text:
+        rows.add((names.scheme, EXTRACTION_CHECKSUM, extraction_checksum(rows)))
     for iri in {predicate for _, predicate, _ in rows if predicate.startswith(KGX)}:
         rows |= {(iri, TYPE, RDF + "Property"), (iri, RDFS + "label", _text(property_label(iri)))}
     sections = names.scheme, "", f"{names.base}statement/", f"{names.base}evidence/", KGX

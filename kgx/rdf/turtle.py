@@ -58,8 +58,8 @@ class TurtleWriter:
         self._prefixes = usable_prefixes(prefixes)
         self._shortened = Shortener(self._prefixes)
         self._unwritten = descriptions(rows)
-        uses = Counter(value for _, _, value in rows if is_blank(value))
-        self._nestable = {node for node, count in uses.items() if count == 1}
+        uses = Counter(value for _, _, value in rows)
+        self._nestable = {node for node, count in uses.items() if count == 1 and is_blank(node)}
         self._blanks = BlankNames()
         self._name = cache(self._find_name)
 

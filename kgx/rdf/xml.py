@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 _DECLARED_ENCODING = re.compile(r"<\?xml[^>]*encoding=[\"'](?!utf)([\w.-]+)", re.I)
+# What PlainXml rewrites: a DTD, comment or instruction, a carriage return, inline XML, and an attribute that is
+# spaced out, in single quotes, or holds a tab, line end or reference.
+_NOT_PLAIN = [
+    re.compile(sign) for sign in ("<[!?]", "\r", "parseType", " =", "\t=", "\n=", r"=(?:[\s']|\"[^\"<]*[\t\n&])")
+]
 _SPECIAL_IN_TEXT = re.compile(r"[&<>\r]")
 _SPECIAL_IN_ATTRIBUTE = re.compile(r'[&<>"\t\r\n]')
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
@@ -36,6 +41,18 @@ def xml_attribute(text: str) -> str:
 def canonical_fragment(fragment: str) -> str:
     """The form that RDF gives to inline XML, without the namespaces that it does not use."""
     return canonicalize(f"<_>{fragment}</_>").removeprefix("<_>").removesuffix("</_>")
+
+
+def is_plain(text: str) -> bool:
+    """Whether a document is well-formed and needs no rewriting, as most large exports are."""
+    body = text.find(">") if text.startswith("<?xml ") else 0
+    if _DECLARED_ENCODING.match(text) or any(sign.search(text, body) for sign in _NOT_PLAIN):
+        return False
+    try:
+        expat.ParserCreate().Parse(text, True)
+    except expat.ExpatError:
+        return False
+    return True
 
 
 class PlainXml:

@@ -12,7 +12,7 @@ from kgx.graph import BROADER, Edge, KnowledgeGraph, Node
 from kgx.merge.plan import Outcome, Parent, Proposal
 from kgx.merge.planning import plan_merge
 from kgx.options import Device
-from kgx.rdf.extraction import UNKNOWN_METHOD, Extraction
+from kgx.rdf.extraction import UNKNOWN_METHOD, UNRECORDED, Extraction
 from kgx.thesaurus.view import Thesaurus
 
 # From this many mentions, a term that the thesaurus has only as an alternative label may deserve a concept.
@@ -83,7 +83,7 @@ def make_agenda(
 
 def confidence_of(link: Edge | Parent) -> float | None:
     """None where the graph was written without evidence, and so does not say."""
-    return None if link.method == UNKNOWN_METHOD else round(link.confidence, 2)
+    return None if link.method in (UNKNOWN_METHOD, UNRECORDED) else round(link.confidence, 2)
 
 
 def _own_items(graph: KnowledgeGraph) -> list[Item]:

@@ -11,7 +11,7 @@ from kgx.folding import Folding
 from kgx.graph import Edge, Evidence
 from kgx.review.agenda import Agenda, Item, confidence_of
 from kgx.review.rows import Row, decided_row, edge_notes, edge_row, item_row, place_of
-from kgx.spreadsheet import FORMULA
+from kgx.text.spreadsheet import FORMULA
 from kgx.thesaurus.view import Thesaurus
 
 Json = dict[str, Any]

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from kgx.decisions import COLUMNS, Decision, EdgeDecision, Kind, Verdict
 from kgx.graph import Edge, Evidence
 from kgx.review.agenda import Agenda, Item, confidence_of
-from kgx.spreadsheet import as_text
+from kgx.text.spreadsheet import as_text
 
 Row = dict[str, str]
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from kgx.options import Format
-from kgx.spreadsheet import as_text
 from kgx.statements.types import Mention, Statement
+from kgx.text.spreadsheet import as_text
 
 _MENTION_FIELDS = ("text", "label", "start", "end", "trend")
 _CSV_COLUMNS = (

@@ -37,7 +37,7 @@ class LabelLookup:
     def __init__(self, thesaurus: Thesaurus, folding: Folding | None = None) -> None:
         self.folding = folding or Folding()
         self._word_key = cache(self._find_word_key)
-        self._part_key = cache(lambda part: american(self.folding.singular(part)))
+        self.singular = cache(self.folding.singular)
         self._hits: defaultdict[str, list[Hit]] = defaultdict(list)
         hits = list(_all_hits(thesaurus))
         if not hits:
@@ -69,7 +69,7 @@ class LabelLookup:
 
     def _find_word_key(self, word: str) -> str:
         parts = [word.lower()] if word.isascii() and word.isalpha() else self.folding.key(word).lower().split()
-        return "".join(map(self._part_key, parts))
+        return "".join([american(self.singular(part)) for part in parts])
 
     def _file(self, text: str, hit: Hit, is_all_capitals: bool) -> None:
         if key := self.key(text):

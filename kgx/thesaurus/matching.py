@@ -1,10 +1,10 @@
 """Which of a graph's terms a thesaurus has. `kgx merge` and `kgx extract --thesaurus` both ask here."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from kgx.graph import KnowledgeGraph, Node
 from kgx.models.skos import SkosModel
-from kgx.rdf.extraction import iris_of
 from kgx.rdf.vocabulary import KGX
 from kgx.thesaurus.lookup import Hit, LabelLookup
 from kgx.thesaurus.sense import SenseCheck
@@ -24,16 +24,16 @@ class Matcher:
     def __init__(self, thesaurus: Thesaurus, lookup: LabelLookup, model: SkosModel) -> None:
         self._thesaurus, self._lookup, self._model = thesaurus, lookup, model
 
-    def match(self, graph: KnowledgeGraph) -> dict[str, Match]:
+    def match(self, graph: KnowledgeGraph, only: Iterable[Node] | None = None) -> dict[str, Match]:
         """By node key, for the nodes that share a label with a concept."""
         matches: dict[str, Match] = {}
         unsettled: dict[str, list[Hit]] = {}
-        for key, node in graph.nodes.items():
+        for node in graph.nodes.values() if only is None else only:
             if hits := self._hits(node):
-                if match := self._by_labels(node, hits, iris_of(graph).get(key)):
-                    matches[key] = match
+                if match := self._by_labels(node, hits, graph.iris.get(node.key)):
+                    matches[node.key] = match
                 else:
-                    unsettled[key] = hits
+                    unsettled[node.key] = hits
         if not unsettled:
             return matches
         pairs = [(graph.nodes[key], hit) for key, hits in unsettled.items() for hit in hits]

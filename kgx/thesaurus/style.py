@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from kgx.folding import Folding
 from kgx.rdf.rows import TYPE, Literal
 from kgx.rdf.vocabulary import SKOS
 from kgx.thesaurus.view import SKOSXL, Thesaurus
@@ -33,8 +32,8 @@ def _capitalised(word: str) -> str:
 class LabelStyle:
     """Language tag, letter case, plurals, and plain or SKOS-XL labels."""
 
-    def __init__(self, thesaurus: Thesaurus) -> None:
-        self._folding = Folding()
+    def __init__(self, thesaurus: Thesaurus, singular: Callable[[str], str]) -> None:
+        self._singular = singular
         labels = [labels[0] for iri in thesaurus.current if (labels := thesaurus.english_labels(iri))]
         languages = Counter(label.language for label in labels)
         self._language = max(sorted(languages), key=languages.__getitem__, default="en")
@@ -71,7 +70,7 @@ class LabelStyle:
     def _head_forms(self) -> dict[str, Counter[str]]:
         forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for word, count in Counter(text.rsplit(None, 1)[-1].lower() for text in self._texts).items():
-            forms[self._folding.singular(word)][word] = count
+            forms[self._singular(word)][word] = count
         return dict(forms)
 
     @cached_property
@@ -86,7 +85,7 @@ class LabelStyle:
         if forms := self._head_forms.get(head):
             return max(sorted(forms), key=forms.__getitem__)
         words = re.findall(r"\w+", sentence.lower())
-        return next((word for word in words if word != head == self._folding.singular(word)), head)
+        return next((word for word in words if word != head == self._singular(word)), head)
 
 
 class Membership:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -41,18 +40,21 @@ def label_vectors(model: SkosModel, labels: Sequence[str]) -> Floats:
     vectors = np.empty((len(labels), model.embed([]).shape[1]), dtype=np.float32)
     missing = np.arange(len(labels))
     # The cache only saves time, so a file that cannot be read or written is passed over.
-    for file in sorted(folder.glob("*.npz")):
-        with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile), np.load(file) as stored:
-            stored_keys = stored["keys"]
+    for file in sorted(folder.glob("*.npy")):
+        with suppress(OSError, ValueError, EOFError, IndexError):
+            stored = np.load(file, mmap_mode="r")
+            stored_keys = np.array(stored["key"])
             rows = np.searchsorted(stored_keys, keys[missing]) % len(stored_keys)
-            if (found := stored_keys[rows] == keys[missing]).any():
-                vectors[missing[found]] = stored["vectors"][rows[found]]
-                missing = missing[~found]
+            found = stored_keys[rows] == keys[missing]
+            vectors[missing[found]] = stored["vector"][rows[found]]
+            missing = missing[~found]
     vectors[missing] = model.embed([labels[row] for row in missing.tolist()])
     if len(missing) >= _WORTH_KEEPING:
         in_order = missing[np.argsort(keys[missing])]
+        records = np.empty(len(in_order), dtype=[("key", "<u8"), ("vector", "<f4", vectors.shape[1])])
+        records["key"], records["vector"] = keys[in_order], vectors[in_order]
         with suppress(OSError, OutputError):
             folder.mkdir(parents=True, exist_ok=True)
-            with open_output(folder / f"{hashlib.sha256(keys[in_order].tobytes()).hexdigest()[:20]}.npz") as stream:
-                np.savez(stream, keys=keys[in_order], vectors=vectors[in_order])
+            with open_output(folder / f"{hashlib.sha256(keys[in_order].tobytes()).hexdigest()[:20]}.npy") as stream:
+                np.save(stream, records)
     return vectors

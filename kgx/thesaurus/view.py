@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kgx.errors import InputError
+from kgx.links import Links, reachable
 from kgx.rdf.reading import Document, read_rdf
 from kgx.rdf.rows import TYPE, Index, Literal, is_blank, is_english
-from kgx.rdf.vocabulary import KGX, RDFS, SKOS
+from kgx.rdf.vocabulary import RDFS, SKOS
 from kgx.text.sources import Source
 
 DCTERMS = "http://purl.org/dc/terms/"
@@ -28,34 +29,6 @@ class Label(NamedTuple):
     @property
     def is_english(self) -> bool:
         return is_english(self.language)
-
-
-class Links(dict[str, list[str]]):
-    """The sorted targets of each source; none for any other."""
-
-    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
-        targets = defaultdict(set)
-        for source, target in pairs:
-            targets[source].add(target)
-        super().__init__((source, sorted(found)) for source, found in targets.items())
-
-    def __missing__(self, source: str) -> list[str]:
-        return []
-
-    def pairs(self) -> Iterator[tuple[str, str]]:
-        return ((source, target) for source, targets in self.items() for target in targets)
-
-
-def reachable(starts: Iterable[str], links: Mapping[str, Iterable[str]]) -> set[str]:
-    """Whatever one or more links lead to."""
-    found: set[str] = set()
-    waiting = list(starts)
-    while waiting:
-        for target in links.get(waiting.pop(), ()):
-            if target not in found:
-                found.add(target)
-                waiting.append(target)
-    return found
 
 
 def _reversed(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
@@ -93,11 +66,6 @@ class Thesaurus:
         """The concepts that may gain links and labels. One that is also a scheme or collection may not (S9, S37)."""
         closed = {*self.deprecated, *self.schemes, *self.collections}
         return {iri: None for iri in self.concepts if iri not in closed and not is_blank(iri)}
-
-    @cached_property
-    def is_extraction(self) -> bool:
-        """Whether kgx wrote the file from text."""
-        return bool(self.index.subjects(KGX + "formatVersion"))
 
     @cached_property
     def labels(self) -> Mapping[str, list[Label]]:

@@ -85,7 +85,7 @@ function outcomeInWords(node) {
   if (is === "synonym") return [`${start} as an alternative label of `, name, "."];
   const caution = node.isDoubtful && !rowOf(node) && " That parent is only a guess.";
   if (name) return [`${start} as a new concept under `, name, ".", caution];
-  return `${start} with no parent. The merge will look for one, or make it a top concept.`;
+  return `${start} with no parent. Choose one, or the merge leaves it out unless it finds a confident one.`;
 }
 
 function drawActions(node) {

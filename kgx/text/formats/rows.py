@@ -5,29 +5,19 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from kgx.errors import InputError
-from kgx.spreadsheet import plain_name
 from kgx.text.lines import Line, text_lines
 from kgx.text.sources import Source
+from kgx.text.spreadsheet import ROWS_SAMPLED, Header, find_header, plain_name
 
 _JSON_EXTENSIONS = ".jsonl", ".ndjson", ".json"
 _TABLE_EXTENSIONS = ".csv", ".tsv", ".tab"
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_SEPARATORS = ",;\t|"
-_ROWS_SAMPLED = 100
 _MAX_CELL = 1 << 26
-
-
-class _Header(NamedTuple):
-    separator: str
-    row: int
-    names: list[str]
-    column: int
 
 
 def _position(field: str, names: Sequence[str]) -> int | None:
@@ -37,29 +27,14 @@ def _position(field: str, names: Sequence[str]) -> int | None:
     return next((index for index, name in enumerate(names) if plain_name(name) == plain_name(field) != ""), None)
 
 
-def _sampled_rows(sample: Sequence[str]) -> Iterator[tuple[str, int, list[str]]]:
-    for separator in _SEPARATORS:
-        with suppress(csv.Error):
-            for number, cells in enumerate(csv.reader(sample, delimiter=separator, skipinitialspace=True), 1):
-                yield separator, number, cells
-
-
-def _find_header(sample: Sequence[str], field: str) -> _Header | None:
-    """The first row that names the field, split the way that gives it most cells. A title may stand above it."""
-    headers = (
-        _Header(separator, number, cells, column)
-        for separator, number, cells in _sampled_rows(sample)
-        if (column := _position(field, cells)) is not None
-    )
-    return min(headers, key=lambda header: (header.row, -len(header.names)), default=None)
+def _find_header(sample: Sequence[str], field: str) -> Header | None:
+    return find_header(sample, lambda cells: _position(field, cells) is not None)
 
 
 def _likely_names(sample: Sequence[str]) -> list[str]:
     """The first row that splits into several cells, or else the first row."""
-    rows = (
-        (sum(map(bool, cells)) < 2, number, -len(cells), cells) for _, number, cells in _sampled_rows(sample) if cells
-    )
-    return min(rows, default=(True, 0, 0, []))[-1]
+    header = find_header(sample, lambda cells: sum(map(bool, cells)) > 1) or find_header(sample, bool)
+    return header.names if header else []
 
 
 def _no_such_field(source: Source, field: str | None, names: Iterable[str]) -> InputError:
@@ -73,12 +48,12 @@ def _is_quoted(sample: Sequence[str], separator: str) -> bool:
     try:
         list(csv.reader(sample, delimiter=separator, strict=True))
     except csv.Error as error:
-        return separator != "\t" or (len(sample) == _ROWS_SAMPLED and "end of data" in str(error))
+        return separator != "\t" or (len(sample) == ROWS_SAMPLED and "end of data" in str(error))
     return True
 
 
-def _table_cells(source: Source, rows: Iterator[list[str]], header: _Header) -> Iterator[tuple[int, object]]:
-    number = 0
+def _table_cells(source: Source, rows: Iterator[list[str]], header: Header, field: str) -> Iterator[tuple[int, object]]:
+    number, column = 0, _position(field, header.names) or 0
     try:
         for number, cells in enumerate(rows, 1):
             if number <= header.row or cells == header.names or not any(map(str.strip, cells)):
@@ -87,23 +62,23 @@ def _table_cells(source: Source, rows: Iterator[list[str]], header: _Header) -> 
                 cells = [header.separator.join(cells)]
             if any(map(str.strip, cells[len(header.names) :])):
                 raise InputError(f"{source.shown_name}, row {number}: there are more cells than the header has.")
-            yield number, cells[header.column] if header.column < len(cells) else None
+            yield number, cells[column] if column < len(cells) else None
     except csv.Error as error:
         raise InputError(f"{source.shown_name}, row {number + 1}: a quotation mark is out of place.") from error
 
 
 def _table_values(source: Source, text: TextIO, field: str | None) -> Iterator[tuple[int, object]]:
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
-    sample = list(islice(text, _ROWS_SAMPLED))
-    if not (header := _find_header(sample, field) if field else None):
+    sample = list(islice(text, ROWS_SAMPLED))
+    if not field or not (header := _find_header(sample, field)):
         raise _no_such_field(source, field, _likely_names(sample))
     lines, separator = chain(sample, text), header.separator
     if _is_quoted(sample, separator):
-        is_padded = f"{separator} " in sample[header.row - 1]
+        is_padded = f"{separator} " in sample[header.line - 1]
         reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=is_padded)
     else:
         reader = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE)
-    return _table_cells(source, reader, header)
+    return _table_cells(source, reader, header, field)
 
 
 def _json_records(source: Source, text: TextIO) -> Iterator[tuple[int, dict[str, object]]]:
@@ -124,7 +99,7 @@ def _json_values(source: Source, text: TextIO, field: str | None) -> Iterator[tu
         return None if position is None else list(record.values())[position]
 
     records, sample = _json_records(source, text), []
-    for number, record in islice(records, 10 * _ROWS_SAMPLED):
+    for number, record in islice(records, 10 * ROWS_SAMPLED):
         sample.append((number, record))
         if isinstance(value(record), str):
             return ((number, value(record)) for number, record in chain(sample, records))

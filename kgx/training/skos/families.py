@@ -11,8 +11,8 @@ from itertools import accumulate, chain, combinations
 from tokenizers import Tokenizer
 
 from kgx.folding import Folding
+from kgx.links import Links, reachable
 from kgx.models.skos_wording import wording
-from kgx.thesaurus.view import Links, reachable
 from kgx.training.skos.vocabularies import Pair, Vocabulary
 
 _SINGULAR_SHARE = 0.7

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from kgx.hierarchy.candidates import CandidateFinder, Taxonomy
+from kgx.links import Links, reachable
 from kgx.models.skos import Floats, SkosModel
-from kgx.thesaurus.view import Links, reachable
 from kgx.training.onnx_export import export_module
 from kgx.training.skos.network import feed_forward
 from kgx.training.skos.vocabularies import Vocabulary

@@ -8,10 +8,11 @@ from pathlib import Path
 from kgx.errors import InputError
 from kgx.folding import tidy
 from kgx.graph import BROADER, IS_A, RELATED
+from kgx.links import Links
 from kgx.models.skos_wording import wording
-from kgx.spreadsheet import read_table
 from kgx.text.sources import one_source
-from kgx.thesaurus.view import Links, read_thesaurus
+from kgx.text.spreadsheet import read_table
+from kgx.thesaurus.view import read_thesaurus
 
 Pair = frozenset[str]
 """The folded wordings of two terms, in no order."""

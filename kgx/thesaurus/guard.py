@@ -1,16 +1,23 @@
 """Refuses the links that would damage a thesaurus."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from kgx.graph import BROADER, Edge
+from kgx.links import reachable
 from kgx.rdf.vocabulary import SKOS
-from kgx.thesaurus.view import Thesaurus, reachable
+from kgx.thesaurus.view import Thesaurus
 
 ALREADY_THERE = "the thesaurus has it"
 
 
+def hierarchy_first(edges: Iterable[Edge]) -> list[Edge]:
+    """The order in which to offer links: the hierarchy decides which related links may follow."""
+    return sorted(edges, key=lambda edge: (edge.relation != BROADER, -edge.confidence))
+
+
 class LinkGuard:
-    """Each `add_` method takes the link and returns None, or returns why it does not.
+    """Each `add` method takes the link and returns None, or returns why it does not.
 
     Mapping and transitive links count, as SKOS makes them imply the plain ones.
     """
@@ -30,6 +37,10 @@ class LinkGuard:
             for first, second in self._pairs(*names):
                 links[first].append(second)
                 links[second].append(first)
+
+    def add(self, subject: str, relation: str, target: str) -> str | None:
+        """`relation` is broader or related."""
+        return (self.add_broader if relation == BROADER else self.add_related)(subject, target)
 
     def add_broader(self, child: str, parent: str) -> str | None:
         if parent in self._thesaurus.parents[child]:
