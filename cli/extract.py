@@ -39,7 +39,7 @@ def extract(
     base: Annotated[str, typer.Option(metavar="IRI", help="What the IRIs of concepts start with.")] = DEFAULT_BASE,
     graph: Annotated[str | None, typer.Option(metavar="IRI", help="Name the graph, in nq or jsonld.")] = None,
     min_confidence: MinConfidenceOption = None,
-    min_count: Annotated[int, typer.Option(metavar="N", min=1, help="Keep nodes mentioned this often.")] = 1,
+    min_count: Annotated[int | None, typer.Option(metavar="N", min=1, help="Keep nodes mentioned this often.")] = None,
     no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Leave out the source sentences.")] = False,
     rules: RulesOption = None,
     text_field: Annotated[

@@ -69,7 +69,7 @@ class Folding:
         words = _KEY_WORD.findall(plain)
         if len(words) == 1 and _is_acronym(words[0]):
             return str(words[0])
-        return " ".join(words).casefold()
+        return " ".join(words).casefold().removeprefix("the ")
 
     def term_key(self, text: str) -> str:
         """The key of a term as anyone might write it, plural or not."""

@@ -32,16 +32,18 @@ from kgx.thesaurus.view import read_thesaurus
 
 # A statement this likely can lift an edge that other sentences state too.
 _POOLED_FROM = 0.4
+# An edge of the graph is read without its sentence, so by default it must be surer than a statement.
+_GRAPH_THRESHOLD = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The options of `kgx extract`. Without `min_confidence`, the model's own threshold applies."""
+    """The options of `kgx extract`. None stands for an option that is not given."""
 
     base: str = DEFAULT_BASE
     thesaurus: str | Path | None = None
     min_confidence: float | None = None
-    min_count: int = 1
+    min_count: int | None = None
     evidence: bool = True
     rules: str | Path | None = None
     text_field: str | None = None
@@ -64,6 +66,7 @@ class Pipeline:
         folders, device = [Path(folder) for folder in settings.models], Device(settings.device)
         model = RelationModel(choose_folder("relations", folders), device)
         self.threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
+        self._graph_threshold = max(self.threshold, _GRAPH_THRESHOLD if settings.min_confidence is None else 0)
         self._analyser = Analyser(model, self._rules, self._folding)
         self._linker = Linker(folders, device, self._jobs, self._rules, settings.min_confidence)
         self._adopter = None
@@ -86,7 +89,7 @@ class Pipeline:
             corpus.add(analysis)
         tallies = join_synonyms(corpus.finish(), self._folding)
         selector = Selector(
-            self._rules, self._folding, min_confidence=self.threshold, min_count=self._settings.min_count
+            self._rules, self._folding, min_confidence=self._graph_threshold, min_count=self._settings.min_count
         )
 
         def select(tallies: Tallies, known: Collection[str] = ()) -> KnowledgeGraph:

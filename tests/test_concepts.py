@@ -1,7 +1,7 @@
 """The corpus stage, fed with statements that the test spells out."""
 
 from kgx.concepts.corpus import Corpus
-from kgx.concepts.selection import Selector
+from kgx.concepts.selection import LARGE_CORPUS, Selector
 from kgx.concepts.synonyms import join_synonyms
 from kgx.folding import Folding
 from kgx.rulebook import builtin_rules
@@ -21,7 +21,7 @@ def said(subject, relation, target, *, confidence=0.9, document="a.txt", wording
     return Analysis(sentence, tuple(mentions), (Statement(sentence, mentions[0], relation, mentions[1], confidence),))
 
 
-def graph_of(*analyses, min_count=1):
+def graph_of(*analyses, min_count=None):
     folding = Folding()
     corpus = Corpus(folding, pooled_from=0.4)
     for analysis in analyses:
@@ -118,3 +118,11 @@ def test_a_word_in_quite_different_company_is_flagged_for_review():
     )
     assert "chemistry.txt" in graph.nodes["bond"].note and "yield0" in graph.nodes["bond"].note
     assert graph.nodes["water"].note is None
+
+
+def test_a_large_corpus_drops_terms_mentioned_once_in_passing():
+    linked = said("frost", "causes", "crack")
+    passing = [said("soil", "causes", f"term{number}", confidence=0.1) for number in range(LARGE_CORPUS)]
+    assert set(graph_of(linked, *passing).nodes) == {"frost", "crack", "soil"}
+    assert "term0" in graph_of(linked, *passing, min_count=1).nodes
+    assert "term0" in graph_of(linked, *passing[:10]).nodes

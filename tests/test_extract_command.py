@@ -89,7 +89,7 @@ def test_an_interruption_leaves_the_old_output(kgx_command, tmp_path, interrupti
     (tmp_path / "out.ttl").write_text("old")
     command = [kgx_command, "extract", "-", "-o", tmp_path / "out.ttl"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as process:
-        process.stdin.write(SENTENCE.encode() * 5000)  # more than a pipe holds, so kgx has started reading
+        process.stdin.write(SENTENCE.encode() + b"\n" * 100_000)  # more than a pipe holds, so kgx has started reading
         process.send_signal(interruption)
         assert process.wait() == 128 + interruption
         assert b"Traceback" not in process.stderr.read()

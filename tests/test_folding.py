@@ -44,6 +44,7 @@ def test_only_the_head_word_changes():
         ("café", "cafe\u0301", "cafes"),
         ("Alzheimer's disease", "Alzheimer’s Disease", "Alzheimer disease"),
         ("US", "U.S."),
+        ("The Lancet", "Lancet"),
     ],
 )
 def test_spellings_share_a_key(spellings):

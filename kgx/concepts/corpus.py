@@ -16,7 +16,9 @@ _MAX_TERMS_PAIRED = 10
 _IDEAL_SENTENCE = 130
 _OPENING = re.compile(r"(?:(?:[^,]{0,40},\s+)?(?:an?|the)\s+|[^,]{0,40},\s+)?", re.IGNORECASE)
 _DEFINES_NEXT = re.compile(r"\s*(?:\([^)]*\)\s*)?(?:(?:is|are)\s+(?:an?|the|defined\s+as)|refers?\s+to|means)\s")
-_NAMES_NEXT = re.compile(r"\b(?:called|termed|known\s+as|referred\s+to\s+as)\s+(?:(?:an?|the)\s+)?\Z")
+_NAMES_NEXT = re.compile(
+    r"\b(?:(?<!so-)called|termed|known\s+as|referred\s+to\s+as|we\s+call|the\s+term)\s+(?:(?:an?|the)\s+)?\Z"
+)
 
 
 def _evidence(sentence: Sentence, subject: Mention, target: Mention | None = None) -> Evidence:
@@ -32,7 +34,7 @@ def _quote(analysis: Analysis, mention: Mention) -> Quote:
     )
     leads = bool(_OPENING.fullmatch(before))
     defines = leads and bool(_DEFINES_NEXT.match(after) or (has_class and after.split()[:1] in (["is"], ["are"])))
-    is_named = bool(_NAMES_NEXT.search(before[-40:])) and after.strip() == "."
+    is_named = bool(_NAMES_NEXT.search(before[-40:]))
     awkwardness = abs(len(sentence.text) - _IDEAL_SENTENCE) / _IDEAL_SENTENCE - has_class - leads - mention.term_score
     return Quote(not (defines or is_named), awkwardness, _evidence(sentence, mention))
 

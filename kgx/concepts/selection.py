@@ -13,13 +13,14 @@ from kgx.rulebook import Rulebook
 SENTENCES_SHOWN = 3
 # The least mean term score of a concept.
 _TERM = 0.6
-_TERM_SEEN_ONCE = 0.75
 _TERM_WITH_CAPITAL = 0.75
-_TERM_IN_HIERARCHY = 0.35
+_TERM_EXPLAINED = 0.35
+# Among this many nodes, those that are mentioned once and only in passing are mostly loose phrases.
+LARGE_CORPUS = 1000
 
 
 class Selector:
-    def __init__(self, rules: Rulebook, folding: Folding, *, min_confidence: float, min_count: int) -> None:
+    def __init__(self, rules: Rulebook, folding: Folding, *, min_confidence: float, min_count: int | None) -> None:
         self._folding, self._min_confidence, self._min_count = folding, min_confidence, min_count
         self._stop_terms = {folding.term_key(term) for term in rules.stop_terms}
         self._stop_modifiers = {word.lower() for word in rules.stop_modifiers}
@@ -42,6 +43,9 @@ class Selector:
         classified = {key for edge in confident if edge.relation == IS_A for key in (edge.subject, edge.object)}
         linked = {key for edge in confident for key in (edge.subject, edge.object)}
         nodes = {key: self._node(key, node, key in classified, key in linked) for key, node in usable.items()}
+        if self._min_count is None and len(nodes) >= LARGE_CORPUS:
+            wanted = linked.union(known)
+            nodes = {key: node for key, node in nodes.items() if node.frequency > 1 or node.is_defined or key in wanted}
         nodes |= {key: replace(nodes[key], is_concept=True) for key in known if key in nodes}
         edges = [edge for key, tally in sorted(confident.items()) if (edge := _standing_edge(key, tally, nodes))]
         used = {key for edge in edges for key in (edge.subject, edge.object)}
@@ -50,19 +54,13 @@ class Selector:
 
     def _is_usable(self, key: str, node: NodeTally) -> bool:
         leans_on_context = node.label.partition(" ")[0] in self._stop_modifiers
-        return (
-            len(key) > 1 and node.frequency >= self._min_count and key not in self._stop_terms and not leans_on_context
-        )
+        is_rare = node.frequency < (self._min_count or 1)
+        return len(key) > 1 and key not in self._stop_terms and not (is_rare or leans_on_context)
 
     def _node(self, key: str, tally: NodeTally, classified: bool, linked: bool) -> Node:
         termhood, is_name = tally.term_total / tally.frequency, 2 * tally.as_name > tally.frequency
-        if is_name:
-            least = _TERM_WITH_CAPITAL
-        elif classified:
-            least = _TERM_IN_HIERARCHY
-        else:
-            least = _TERM if linked or tally.frequency > 1 else _TERM_SEEN_ONCE
         is_defined = tally.quote is not None and not tally.quote.is_passing
+        least = _TERM_WITH_CAPITAL if is_name else _TERM_EXPLAINED if classified or is_defined else _TERM
         alt_labels = {self._folding.term_key(label): label for label in sorted(tally.alt_labels, reverse=True)}
         alt_labels.pop(self._folding.term_key(tally.label), None)
         return Node(

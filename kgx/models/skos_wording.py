@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -40,8 +41,11 @@ def _folded_words(word: str) -> list[str]:
 
 def wording(term: str) -> Wording:
     """The heads of "high rate of interest" are "rate of interest", "high rate" and "rate"."""
-    words = [folded for word in _QUALIFIER.sub("", term).split() for folded in _folded_words(word)]
-    end = next((index for index, word in enumerate(words) if index and word in _PREPOSITIONS), len(words))
+    written = [_folded_words(word) for word in _QUALIFIER.sub("", term).split()]
+    words = [word for parts in written for word in parts]
+    # The "to" of "mass-to-charge ratio" is no word of its own.
+    before = takewhile(lambda parts: " ".join(parts) not in _PREPOSITIONS, written[1:])
+    end = sum(map(len, [*written[:1], *before]))
     starts = range(max(0, end - _LONG_TERM), end)
     heads = [words[start:stop] for stop in sorted({len(words), end}, reverse=True) for start in starts]
     content = frozenset(words) - _SMALL_WORDS

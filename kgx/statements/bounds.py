@@ -18,7 +18,9 @@ def clean_bounds(
         is_hyphenated = index + 1 in joined and tokens[index + 1] in _HYPHENS
         return not tokens[index][0].isalnum() or (tokens[index] in function_words and not is_hyphenated)
 
-    def is_unpaired(index: int) -> bool:
+    def is_break(index: int) -> bool:
+        if tokens[index] in ",;":  # a name may hold a comma, and so may "1,3-butadiene"
+            return index + 1 not in joined and (tokens[index] == ";" or not tokens[head].istitle())
         if tokens[index] == "(":
             return ")" not in tokens[index : last + 1]
         return tokens[index] == ")" and "(" not in tokens[first:index]
@@ -28,13 +30,12 @@ def clean_bounds(
         return is_inside and tokens[index] in _HYPHENS and tokens[index - 1].isalnum() and tokens[index + 1].isalnum()
 
     for index in range(first, head):
-        ends_list_item = tokens[index] in ",;" and index + 1 not in joined and not tokens[head].istitle()
-        if is_unpaired(index) or ends_list_item:
+        if is_break(index):
             first = index + 1
     for index in range(last, head, -1):
-        if is_unpaired(index):
+        if is_break(index):
             last = index - 1
-    while first < head and is_loose(first):
+    while first < head and is_loose(first) and tokens[first] != "(":
         first += 1
     while last > head and is_loose(last) and tokens[last] != ")":
         last -= 1
