@@ -27,6 +27,8 @@ class Rulebook:
     clause_breaks: tuple[str, ...] = ()
     hedges: tuple[str, ...] = ()
     trends: tuple[str, ...] = ()
+    comparatives: tuple[str, ...] = ()
+    false_trends: tuple[str, ...] = ()
     shortfalls: tuple[str, ...] = ()
     determiners: tuple[str, ...] = ()
     stop_terms: tuple[str, ...] = ()

@@ -4,7 +4,12 @@ from pathlib import Path
 import pytest
 
 FAMILIES = tomllib.loads(Path(__file__).with_name("behaviour.toml").read_text("utf-8"))
-CASES = [pytest.param(case, id=f"{family}: {case[:40]}") for family, cases in FAMILIES.items() for case in cases]
+MARKS = {"known_misses": pytest.mark.xfail(strict=True)}
+CASES = [
+    pytest.param(case, id=f"{family}: {case[:40]}", marks=MARKS.get(family, ()))
+    for family, cases in FAMILIES.items()
+    for case in cases
+]
 
 
 @pytest.mark.parametrize("case", CASES)

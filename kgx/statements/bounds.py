@@ -47,3 +47,14 @@ def clean_bounds(
     while last + 1 in joined and tokens[last + 1] in "+#⁺⁻" and not (last + 2 in joined and tokens[last + 2].isalnum()):
         last += 1
     return first, last
+
+
+def long_form_start(tokens: Sequence[str], first: int, last: int) -> int:
+    """Reach back for the words that a bracketed short form stands for, as in "total dissolved solids (TDS)"."""
+    if list(tokens[last + 1 : last + 4 : 2]) == ["(", ")"]:
+        short = tokens[last + 2]
+        for start in range(first - 1, max(-1, last - len(short)), -1):
+            initials = "".join(token[0] for token in tokens[start : last + 1])
+            if short.isupper() and initials.upper() == short:
+                return start
+    return first

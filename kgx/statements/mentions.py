@@ -7,7 +7,7 @@ from kgx.folding import Folding, tidy
 from kgx.models.scores import SentenceScores
 from kgx.models.words import Words
 from kgx.rulebook import Rulebook
-from kgx.statements.bounds import clean_bounds
+from kgx.statements.bounds import clean_bounds, long_form_start
 from kgx.statements.types import Mention
 from kgx.text.sentences import Sentence
 
@@ -33,6 +33,7 @@ class MentionReader:
         )
         for head, first, last in bounds:
             first, last = clean_bounds(cased, joined, (first, head, last), self._function_words)
+            first = long_form_start(cased, first, last)
             start, end = starts[first], ends[last]
             spaced = (" " * (index not in joined) + cased[index] for index in range(first, last + 1))
             label = tidy(_QUOTES_AND_GLOSSES.sub("", "".join(spaced)))

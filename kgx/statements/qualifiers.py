@@ -20,7 +20,9 @@ def _phrase(match: re.Match[str]) -> str:
 class Qualifier:
     def __init__(self, rules: Rulebook) -> None:
         self._hedge = any_phrase(rules.hedges)
-        self._trend = any_phrase(rules.trends, _JUST_BEFORE)
+        self._trend = any_phrase((*rules.comparatives, *rules.trends), _JUST_BEFORE)
+        self._leading_trend = any_phrase(rules.comparatives, "{} ")
+        self._false_trend = any_phrase(rules.false_trends)
         self._shortfall = any_phrase(rules.shortfalls, _JUST_BEFORE)
 
     def qualified(self, statement: Statement) -> Statement:
@@ -42,5 +44,7 @@ class Qualifier:
         if shortfall := self._shortfall.search(sentence.text, max(0, start - _REACH), start):
             text, label = shortfall[0] + mention.text, f"{_phrase(shortfall)} {mention.label}"
             return Mention(text, label, mention.end - len(text), mention.end, 0.0, is_name=False), None
+        if (trend := self._leading_trend.match(mention.label)) and not self._false_trend.match(mention.label):
+            return replace(mention, label=mention.label[trend.end() :]), _phrase(trend)
         trend = self._trend.search(sentence.text, max(0, start - _REACH), start)
         return mention, _phrase(trend) if trend else None
