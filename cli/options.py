@@ -16,6 +16,6 @@ ModelOption = Annotated[
     typer.Option("--model", metavar="DIR", help="Use this model folder; once for each kind of model."),
 ]
 MinConfidenceOption = Annotated[
-    float | None, typer.Option(metavar="P", min=0, max=1, help="Keep edges this sure. The model sets the default.")
+    float | None, typer.Option(metavar="P", min=0, max=1, help="Keep edges this sure, in place of the defaults.")
 ]
 RulesOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Add the rule files in this folder.")]

@@ -32,8 +32,6 @@ from kgx.thesaurus.view import read_thesaurus
 
 # A statement this likely can lift an edge that other sentences state too.
 _POOLED_FROM = 0.4
-# An edge of the graph is read without its sentence, so by default it must be surer than a statement.
-_GRAPH_THRESHOLD = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +64,6 @@ class Pipeline:
         folders, device = [Path(folder) for folder in settings.models], Device(settings.device)
         model = RelationModel(choose_folder("relations", folders), device)
         self.threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
-        self._graph_threshold = max(self.threshold, _GRAPH_THRESHOLD if settings.min_confidence is None else 0)
         self._analyser = Analyser(model, self._rules, self._folding)
         self._linker = Linker(folders, device, self._jobs, self._rules, settings.min_confidence)
         self._adopter = None
@@ -89,7 +86,7 @@ class Pipeline:
             corpus.add(analysis)
         tallies = join_synonyms(corpus.finish(), self._folding)
         selector = Selector(
-            self._rules, self._folding, min_confidence=self._graph_threshold, min_count=self._settings.min_count
+            self._rules, self._folding, min_confidence=self._settings.min_confidence, min_count=self._settings.min_count
         )
 
         def select(tallies: Tallies, known: Collection[str] = ()) -> KnowledgeGraph:

@@ -21,12 +21,12 @@ def said(subject, relation, target, *, confidence=0.9, document="a.txt", wording
     return Analysis(sentence, tuple(mentions), (Statement(sentence, mentions[0], relation, mentions[1], confidence),))
 
 
-def graph_of(*analyses, min_count=None):
+def graph_of(*analyses, min_count=None, min_confidence=0.6):
     folding = Folding()
     corpus = Corpus(folding, pooled_from=0.4)
     for analysis in analyses:
         corpus.add(analysis)
-    selector = Selector(builtin_rules(), folding, min_confidence=0.6, min_count=min_count)
+    selector = Selector(builtin_rules(), folding, min_confidence=min_confidence, min_count=min_count)
     return selector.select(join_synonyms(corpus.finish(), folding), "test")
 
 
@@ -126,3 +126,14 @@ def test_a_large_corpus_drops_terms_mentioned_once_in_passing():
     assert set(graph_of(linked, *passing).nodes) == {"frost", "crack", "soil"}
     assert "term0" in graph_of(linked, *passing, min_count=1).nodes
     assert "term0" in graph_of(linked, *passing[:10]).nodes
+
+
+def test_a_large_corpus_keeps_only_sure_and_specific_typed_edges_by_default():
+    passing = [said("soil", "causes", f"term{number}", confidence=0.1) for number in range(LARGE_CORPUS)]
+    stated = (
+        said("frost", "causes", "crack"),
+        said("heat", "causes", "rot", confidence=0.8),
+        said("glue", "used_by", "chair"),
+    )
+    assert edges(graph_of(*stated, *passing, min_confidence=None)) == {("frost", "causes", "crack")}
+    assert len(graph_of(*stated, min_confidence=None).edges) == len(graph_of(*stated, *passing).edges) == 3

@@ -138,3 +138,10 @@ def test_only_english_passes():
         *[False] * len(foreign),
         True,
     ]
+
+
+def test_a_short_technical_sentence_amid_english_is_kept():
+    language = LanguageFilter(builtin_rules())
+    english = ["The cells of a plant have a wall.", "Dinosaur skeletons?", "Tokyo has bullet trains."]
+    assert all(map(language.is_english, english))
+    assert not language.is_english("Kupfer und Eisen sind Metalle.")

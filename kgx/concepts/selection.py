@@ -15,12 +15,17 @@ SENTENCES_SHOWN = 3
 _TERM = 0.6
 _TERM_WITH_CAPITAL = 0.75
 _TERM_EXPLAINED = 0.35
-# Among this many nodes, those that are mentioned once and only in passing are mostly loose phrases.
+# An edge of the graph is read without its sentence, so by default it must be surer than a statement.
+DEFAULT_CONFIDENCE = 0.7
+# From this many nodes on, nobody reads every one, so the defaults are choosier about terms and typed edges.
 LARGE_CORPUS = 1000
+_TYPED_IN_LARGE_CORPUS = 0.85
 
 
 class Selector:
-    def __init__(self, rules: Rulebook, folding: Folding, *, min_confidence: float, min_count: int | None) -> None:
+    def __init__(
+        self, rules: Rulebook, folding: Folding, *, min_confidence: float | None, min_count: int | None
+    ) -> None:
         self._folding, self._min_confidence, self._min_count = folding, min_confidence, min_count
         self._stop_terms = {folding.term_key(term) for term in rules.stop_terms}
         self._stop_modifiers = {word.lower() for word in rules.stop_modifiers}
@@ -32,22 +37,26 @@ class Selector:
         The `known` keys are a thesaurus's terms, and are concepts whatever their term score.
         """
         usable = {key: node for key, node in tallies.nodes.items() if self._is_usable(key, node)}
+        least = DEFAULT_CONFIDENCE if self._min_confidence is None else self._min_confidence
+        is_large = len(usable) >= LARGE_CORPUS
         confident = {
             edge: tally
             for edge, tally in tallies.edges.items()
             if edge.subject in usable
             and edge.object in usable
-            and tally.confidence >= self._min_confidence
+            and tally.confidence >= least
             and not (edge.relation == IS_A and edge.object.split(" of ")[0].rpartition(" ")[2] in self._roles)
         }
         classified = {key for edge in confident if edge.relation == IS_A for key in (edge.subject, edge.object)}
         linked = {key for edge in confident for key in (edge.subject, edge.object)}
         nodes = {key: self._node(key, node, key in classified, key in linked) for key, node in usable.items()}
-        if self._min_count is None and len(nodes) >= LARGE_CORPUS:
+        if self._min_count is None and is_large:
             wanted = linked.union(known)
             nodes = {key: node for key, node in nodes.items() if node.frequency > 1 or node.is_defined or key in wanted}
         nodes |= {key: replace(nodes[key], is_concept=True) for key in known if key in nodes}
         edges = [edge for key, tally in sorted(confident.items()) if (edge := _standing_edge(key, tally, nodes))]
+        if self._min_confidence is None and is_large:
+            edges = [edge for edge in edges if _is_telling(edge, nodes)]
         used = {key for edge in edges for key in (edge.subject, edge.object)}
         kept = {key: node for key, node in sorted(nodes.items()) if node.is_concept or key in used}
         return KnowledgeGraph(title, kept, edges)
@@ -76,6 +85,15 @@ class Selector:
             is_defined=is_defined,
             note=two_meanings_note(key, tally.contexts),
         )
+
+
+def _is_telling(edge: Edge, nodes: dict[str, Node]) -> bool:
+    """On the dev edges, half of those that end in an everyday noun were of no use."""
+    if edge.relation == IS_A:
+        return True
+    ends = nodes[edge.subject], nodes[edge.object]
+    is_specific = edge.relation == INSTANCE_OF or all(node.is_concept or node.is_name for node in ends)
+    return is_specific and edge.confidence >= _TYPED_IN_LARGE_CORPUS
 
 
 def _standing_edge(key: EdgeKey, tally: EdgeTally, nodes: dict[str, Node]) -> Edge | None:

@@ -17,11 +17,11 @@ class LanguageFilter:
 
     def __init__(self, rules: Rulebook) -> None:
         self._english, self._foreign = set(rules.function_words), set(rules.foreign_words)
-        self._was_english = True
+        self._was_english, self._has_english = True, False
 
     def start_document(self, *, likely_english: bool) -> None:
         """One row of a table says nothing about the next."""
-        self._was_english = likely_english
+        self._was_english, self._has_english = likely_english, False
 
     def is_english(self, sentence: str) -> bool:
         words = _WORD.findall(unicodedata.normalize("NFC", sentence))
@@ -30,9 +30,16 @@ class LanguageFilter:
         if foreign >= 2 and foreign > 2 * english:
             self._was_english = False
         elif english >= 3 or (english == 2 and self._was_english):
-            self._was_english = True
+            self._was_english = self._has_english = True
         elif (language := pycld2.detect(" ".join(words), isPlainText=True)[2][0][1]) == "en":
             self._was_english |= english > foreign or len(words) >= _FEW_WORDS
-        elif language != _UNDECIDED and (len(words) >= _FEW_WORDS or not english):
+        elif language != _UNDECIDED and self._is_enough_to_go_by(words, english):
             self._was_english = False
         return self._was_english
+
+    def _is_enough_to_go_by(self, words: list[str], english: int) -> bool:
+        """The detector stumbles over short technical phrases, so amid English it is trusted less."""
+        is_long = len(words) >= _FEW_WORDS
+        if self._has_english and self._was_english:
+            return not english and (is_long or not "".join(words).isascii())
+        return is_long or not english

@@ -27,6 +27,8 @@ _NAME, _NAME_WEIGHT = 0.72, 4
 _PHRASE_BONUS = 0.03
 # A short text gives little to go by, so its terms get the benefit of the doubt.
 _SHORT_TEXT_BONUS = 0.12
+# A long text must be clearly for a match: on the dev matches, half the wrong ones scored under this.
+_LONG_TEXT_MARGIN = 0.04
 
 
 class SenseCheck:
@@ -55,7 +57,7 @@ class SenseCheck:
     def score(self, node: Node, hit: Hit) -> float:
         """Below zero when the text seems to mean something else."""
         is_phrase = " " in node.label and " " in hit.label.text
-        bonus = _PHRASE_BONUS * is_phrase + _SHORT_TEXT_BONUS * (not self._has_topic)
+        bonus = _PHRASE_BONUS * is_phrase + (-_LONG_TEXT_MARGIN if self._has_topic else _SHORT_TEXT_BONUS)
         return fmean(list(self._margins(node, hit)) or [0]) + bonus
 
     def _margins(self, node: Node, hit: Hit) -> Iterator[float]:
