@@ -95,6 +95,12 @@ def test_what_means_nothing_without_its_sentence_is_left_out():
     assert not {"people", "sample", "chair", "latter enzyme"} & graph.nodes.keys()
 
 
+def test_a_compound_of_an_empty_word_can_be_a_parent():
+    assert edges(graph_of(said("butter", "is_a", "dairy product"), said("ash", "is_a", "product"))) == {
+        ("butter", "is_a", "dairy product")
+    }
+
+
 def test_a_name_is_an_instance_outside_the_scheme():
     graph = graph_of(said("Chile", "is_a", "republic"))
     assert edges(graph) == {("chile", "instance_of", "republic")}

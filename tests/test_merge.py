@@ -305,3 +305,12 @@ def test_any_graph_leaves_any_thesaurus_unharmed(tmp_path, links, features, edge
     graph = write_graph(tmp_path / "g.ttl", edges=found, evidence=evidence)
     result = merge_unharmed(write_thesaurus(tmp_path / "t.ttl", *parts), graph, evidence=evidence)
     assert result.thesaurus.deprecated.isdisjoint(term for row in result.added for term in row)
+
+
+def test_a_stated_parent_that_is_only_a_candidate_is_not_replaced_by_a_guess(tmp_path):
+    organisms = concept("microbes", "Microorganisms"), concept("bacteria", "Bacteria", "microbes")
+    thesaurus = write_thesaurus(tmp_path / "t.ttl", *organisms, concept("cheeses", "Cheeses"))
+    graph = write_graph(tmp_path / "g.ttl", [node("cotton fabric")], [stated("listeriosis", "foodborne disease")])
+    proposals = merge_graphs(thesaurus, graph).accounts[0].plan.proposals
+    assert proposals["listeriosis"].reason == "its parent is only a candidate too"
+    assert all(parent.confidence < 0.5 for parent in proposals["cotton fabric"].parents)

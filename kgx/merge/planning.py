@@ -121,9 +121,11 @@ class Planner:
         options = self._linked_parents(graph, proposals, with_matched=False)
         self._weigh_unrecorded(options, terms)
         for key, parents in place(self._model, terms, taxonomy, stated=stated, top=_PARENTS_SHOWN).items():
-            options[key] += [
-                Parent(p.id, self._thesaurus.name(p.id), p.confidence, False, p.method, p.validity) for p in parents
-            ]
+            for found in parents:
+                # The best of a poor lot can look confident, but is no likelier than it is broader at all.
+                confidence = min(found.confidence, found.validity) if found.method == MEANING else found.confidence
+                name = self._thesaurus.name(found.id)
+                options[key].append(Parent(found.id, name, confidence, False, found.method, found.validity))
         return {key: sorted(parents, key=_best_first) for key, parents in options.items()}
 
     def _weigh_unrecorded(self, options: dict[str, list[Parent]], terms: Mapping[str, str]) -> None:
@@ -178,6 +180,9 @@ def _settle(proposals: dict[str, Proposal], *, may_be_top: bool = False) -> None
     options = [
         (key, parent) for key, proposal in candidates.items() for parent in proposal.parents if parent.is_trusted
     ]
+    # A term whose text names its parent waits for that one, and is not filed under a guess.
+    told = {key for key, parent in options if parent.method == STATED}
+    options = [(key, parent) for key, parent in options if parent.method != MEANING or key not in told]
 
     def rooted(links: list[tuple[str, Parent]]) -> set[str]:
         children = Links((parent.target if parent.is_new else "", key) for key, parent in links)

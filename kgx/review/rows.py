@@ -43,8 +43,11 @@ def item_row(agenda: Agenda, item: Item) -> Row:
     """kgx's proposal, and the earlier decision on it if there is one."""
     node = item.node
     options = [*map(agenda.concept, item.matches), *map(agenda.parent, item.parents)]
+    is_candidate = item.is_doubtful and item.kind == Kind.TERM
+    waits_for_parent = any(parent.is_new for parent in item.parents[:1])
     flags = {
-        "No confident parent.": item.is_doubtful and item.kind == Kind.TERM,
+        "Its parent is a new term: accept that too.": is_candidate and waits_for_parent,
+        "No confident parent.": is_candidate and not waits_for_parent,
         "Possible new concept.": item.may_be_new,
     }
     row = {

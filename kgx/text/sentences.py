@@ -14,6 +14,7 @@ MAX_SENTENCE = 800
 _STOP = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*(?:\[\d+\])*(?=\s)""")
 _LAST_WORD = re.compile(r"[\w.\u0300-\u036f]{0,24}\Z")
 _NEXT_WORD = re.compile(r"""\s*["'“‘(\[]*(\w[\w\u0300-\u036f]*|\S)?""")
+_LETTER_THAT_IS_NO_INITIAL = re.compile(r"(?:°\s?|\b(?i:vitamin|hepatitis)\s+)[A-Z]\Z")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -60,6 +61,8 @@ class SentenceSplitter:
         if word in self._titles:
             return False
         if word.lower() in self._abbreviations:
+            return following[:1].isupper()
+        if _LETTER_THAT_IS_NO_INITIAL.search(text, max(0, stop.start() - 12), stop.start()):
             return following[:1].isupper()
         if word[-1:].isalpha() and (len(word) == 1 or word[-2] == "."):
             return following.istitle() and following.lower() in self._function_words
