@@ -33,7 +33,7 @@ def device_of(network: RelationNetwork) -> torch.device:
 
 
 def mixed_precision(network: RelationNetwork) -> AbstractContextManager[object]:
-    """bfloat16 where the hardware has it: nearly four times as fast on such a CPU."""
+    """bfloat16 where the hardware has it: matrix products are nearly four times as fast on such a CPU."""
     device = device_of(network).type
     native = torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device, dtype=torch.bfloat16, enabled=native)
