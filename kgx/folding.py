@@ -11,7 +11,9 @@ _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b-\u200d\u2060\ufeff
 # "+" and "#" tell C++ and C# from C, and a closing "-" tells an ion from its element.
 _KEY_WORD = re.compile(r"[^\W_]+(?:(?<=\d)\.\d+)*(?:[+#]+|-(?=$|\)| (?!and\b|or\b|to\b)))?")
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z][A-Z\d])s$")
-_HEAD = re.compile(r"(?P<head>[^\W_]+)(?= (?:of|for|in|on|to|with|from|by) |$)")
+# A phrase's head is the last word before any of these.
+PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by"})
+_HEAD = re.compile(rf"(?P<head>[^\W_]+)(?= (?:{'|'.join(sorted(PREPOSITIONS))}) |$)")
 _LONGEST_ACRONYM = 5
 
 

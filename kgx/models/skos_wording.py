@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kgx.folding import Folding
+from kgx.folding import PREPOSITIONS, Folding
 
 OVERLAPS = ("is_head", "is_contained", "same_head_word", "head_word_shared", "words_shared", "stems_shared", "length")
 _QUALIFIER = re.compile(r"(?<=\S)\s*\([^()]*\)\s*$")
-_PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by", "against", "between", "at"})
+_PREPOSITIONS = PREPOSITIONS | {"against", "between", "at"}
 _SMALL_WORDS = _PREPOSITIONS | {"and", "or", "the", "a", "an"}
 _STEM_LETTERS = 5
 _LONG_TERM = 4

@@ -13,12 +13,11 @@ from tokenizers import Tokenizer
 from kgx import task8
 from kgx.errors import InputError
 from kgx.evaluation.labelled import LabelledSentence
+from kgx.folding import PREPOSITIONS
 from kgx.models.scores import SentenceScores, relation_class
 from kgx.models.words import WORD, Floats, Words, split_words
 from kgx.text.sources import one_source
 from kgx.training.relations.network import MAX_WORDS_AFTER_HEAD, MAX_WORDS_BEFORE_HEAD
-
-_PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by"})
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def _head(words: Words, first: int, last: int) -> int:
     """The last word before any preposition: "law" in "law of demand"."""
     tokens = [words.text[words.starts[i] : words.ends[i]] for i in range(first, last + 1)]
     for index in range(1, len(tokens) - 1):
-        if tokens[index] in _PREPOSITIONS and words.starts[first + index] > words.ends[first + index - 1]:
+        if tokens[index] in PREPOSITIONS and words.starts[first + index] > words.ends[first + index - 1]:
             tokens = tokens[:index]
             break
     return first + max((index for index, token in enumerate(tokens) if token[0].isalnum()), default=0)
