@@ -1,6 +1,6 @@
 """One sentence in, its mentions and statements out. Nothing here depends on any other sentence."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +33,10 @@ class Analyser:
         self._patterns = PatternMatcher(rules)
         self._claims = ClaimChecker(rules)
         self._qualifier = Qualifier(rules)
+
+    def analyse_chunk(self, sentences: Sequence[Sentence]) -> list[Analysis]:
+        """Safe to call from several threads. No sentence's result depends on the others."""
+        return [self.analyse(sentence) for sentence in sentences]
 
     def analyse(self, sentence: Sentence) -> Analysis:
         return analyse_mended(sentence, self._analyse_whole, self._model.count_pieces)
