@@ -36,6 +36,10 @@ def relations(
     rate: Annotated[float, typer.Option(min=0, help="The peak learning rate of the encoder's top layer.")] = 2e-4,
     batch_words: Annotated[int, typer.Option(min=1, help="Words in a batch.")] = 640,
     task8: Annotated[Path | None, typer.Option(metavar="FILE", help="Learn this Task 8 file as a second task.")] = None,
+    task8_repeats: Annotated[int, typer.Option(min=1, help="Passes over that file in each epoch.")] = 1,
+    start_from: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Start from another run's checkpoint.")
+    ] = None,
     teacher: Annotated[Path | None, typer.Option(metavar="DIR", help="Learn from this model's answers too.")] = None,
     text: Annotated[list[Path] | None, typer.Option(metavar="INPUT", help="Text for the teacher; repeatable.")] = None,
     taught: Annotated[int, typer.Option(min=1, help="Sentences for the teacher to label.")] = 100_000,
@@ -56,6 +60,7 @@ def relations(
         frozen_layers=frozen_layers,
         batch_words=batch_words,
         taught_passes=taught_passes,
+        task8_repeats=task8_repeats,
     )
     recipe = Recipe(
         labelled=labelled,
@@ -67,6 +72,7 @@ def relations(
         teacher=teacher,
         texts=text or (),
         taught=taught,
+        start_from=start_from,
     )
     work = Path(f"{output.resolve()}.checkpoints")
     dev = train(recipe, output, work)

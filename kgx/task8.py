@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,16 +29,25 @@ _SENTENCE = re.compile(r'(?:([^\t]+|\d+)(?:\t| (?=")))?"?(.*?)<e1>(\s*\S.*)</e1>
 
 @dataclass
 class Record:
-    """`entity_ends` are offsets in `text`, which has no marks. A training file gives the label too."""
+    """`parts` are the text before, of, between, of and after the two entities. A training file gives the label too."""
 
     id: str
-    text: str
-    entity_ends: tuple[int, int]
+    parts: tuple[str, ...]
     label: str | None = None
 
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
+
     def head_words(self, words: Words) -> tuple[int, int]:
-        first, second = (np.searchsorted(words.starts, self.entity_ends) - 1).tolist()
+        ends = [len("".join(self.parts[:count])) for count in (2, 4)]
+        first, second = (np.searchsorted(words.starts, ends) - 1).tolist()
         return first, second
+
+    def with_markers(self) -> "Record":
+        """Brackets round the entities, so that the encoder too knows which pair is asked about."""
+        before, first, between, second, after = self.parts
+        return replace(self, parts=(f"{before} [ ", first, f" ] {between} {{ ", second, f" }} {after}"))
 
 
 def read_records(source: Source) -> list[Record]:
@@ -50,8 +59,7 @@ def read_records(source: Source) -> list[Record]:
                 raise InputError(f"{source.shown_name}, line {number}: over {2 * MAX_SENTENCE} characters long.")
             if match := _SENTENCE.fullmatch(line):
                 name, *parts = match.groups()
-                ends = len("".join(parts[:2])), len("".join(parts[:4]))
-                records.append(Record(name or str(number), "".join(parts), ends))
+                records.append(Record(name or str(number), tuple(parts)))
             elif records and line in LABELS:
                 records[-1].label = line
             elif line and not line.startswith("Comment"):
@@ -60,6 +68,7 @@ def read_records(source: Source) -> list[Record]:
 
 
 def classify(model: RelationModel, record: Record) -> str:
+    record = record.with_markers() if model.reads_markers else record
     return LABELS[model.score_task8(record.text, record.head_words).argmax()]
 
 

@@ -27,6 +27,7 @@ class RelationModel:
         self.threshold: float = folder.settings["threshold"]
         self.calibration: list[float] = folder.settings["calibration"]
         self._knows_task8: bool = folder.settings.get("task8", False)
+        self.reads_markers: bool = folder.settings.get("task8_markers", False)
 
     def count_pieces(self, word: str) -> int:
         return len(self._tokenizer.encode(word, add_special_tokens=False))

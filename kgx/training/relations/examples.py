@@ -49,7 +49,7 @@ class _Span:
 
 def read_task8(path: Path, tokenizer: Tokenizer) -> list[MarkedPair]:
     marked = []
-    for record in task8.read_records(one_source(path)):
+    for record in map(task8.Record.with_markers, task8.read_records(one_source(path))):
         if not record.label:
             raise InputError(f"{path}: sentence {record.id} has no label on the line after it.")
         words = split_words(record.text, tokenizer)

@@ -57,4 +57,5 @@ def export(network: RelationNetwork, folder: Path, *, task8: bool = False, quant
         quantize=quantize,
     )
     settings = {"base": architecture.base, "layers": architecture.layers, "relations": architecture.relations}
-    write_settings(folder, "relations", settings | {"task8": task8, "threshold": 0.5, "calibration": UNCALIBRATED})
+    settings |= {"task8": task8, "task8_markers": task8}
+    write_settings(folder, "relations", settings | {"threshold": 0.5, "calibration": UNCALIBRATED})

@@ -31,6 +31,7 @@ class Schedule:
     frozen_layers: int = 0
     batch_words: int = 640
     taught_passes: float = 1.0
+    task8_repeats: int = 1
     seed: int = 0
 
 
@@ -86,6 +87,7 @@ def _plan_epoch(data: TrainingData, schedule: Schedule, epoch: int) -> list[Step
     ]
     steps += [
         partial(task8_loss, records=[data.task8[index] for index in batch])
+        for _ in range(schedule.task8_repeats)
         for batch in same_length_batches([record.words for record in data.task8], schedule.batch_words, rng)
     ]
     rng.shuffle(steps)

@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from pickle import UnpicklingError
 
 import torch
 
@@ -40,6 +41,7 @@ class Recipe:
     teacher: Path | None = None
     texts: Sequence[Path] = ()
     taught: int = 0
+    start_from: Path | None = None
 
 
 def split_dev(sentences: Sequence[LabelledSentence]) -> tuple[list[LabelledSentence], list[LabelledSentence]]:
@@ -79,6 +81,11 @@ def train(recipe: Recipe, folder: Path, work: Path) -> Figures:
     torch.manual_seed(recipe.schedule.seed)
     architecture = Architecture(recipe.base, recipe.layers, relations, encoder_dropout=recipe.encoder_dropout)
     network = RelationNetwork(architecture).to("cuda" if torch.cuda.is_available() else "cpu")
+    if recipe.start_from:
+        try:
+            network.load_state_dict(torch.load(recipe.start_from, map_location="cpu", mmap=True)["network"])
+        except (OSError, RuntimeError, KeyError, UnpicklingError) as error:
+            raise InputError(f"{recipe.start_from} is not a checkpoint with this encoder and relations.") from error
     fingerprint = hashlib.blake2b(repr((recipe, sentences)).encode(), digest_size=6).hexdigest()
     fit(network, training_data(recipe, relations, sentences, work), recipe.schedule, work / f"{fingerprint}.pt")
     export(network, folder, task8=bool(recipe.task8))
