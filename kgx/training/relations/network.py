@@ -103,10 +103,19 @@ class SentenceEncoder(nn.Module):
         self, pieces: Tensor, first_piece: Tensor, last_piece: Tensor, shapes: Tensor, mask: Tensor | None = None
     ) -> WordOutputs:
         """pieces, mask: (batch, pieces); first_piece, last_piece, shapes: (batch, words)."""
-        hidden = self.transformer(input_ids=pieces, attention_mask=mask).last_hidden_state
+        hidden = self.read_pieces(pieces, mask)
         row_start = torch.arange(pieces.shape[0], device=pieces.device)[:, None] * pieces.shape[1]
         flat = hidden.flatten(0, 1)
         ends = torch.cat([nn.functional.embedding(row_start + piece, flat) for piece in (first_piece, last_piece)], -1)
+        return self.read_words(ends, shapes)
+
+    def read_pieces(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
+        """A state for each piece: (batch, pieces, width)."""
+        hidden: Tensor = self.transformer(input_ids=pieces, attention_mask=mask).last_hidden_state
+        return hidden
+
+    def read_words(self, ends: Tensor, shapes: Tensor) -> WordOutputs:
+        """ends: (batch, words, 2 * width), the states of each word's first and last piece."""
         words = self.input_norm(self.project(ends) + self.shape(shapes))
         states = self.dropout(self.output_norm(words + 2 * self.blstm(words)[0]))
         # The capital tag must not see the shapes: its use is to tell "Wales" from "Whales" at a sentence's start.
