@@ -13,6 +13,7 @@ from kgx.models.words import Words
 from kgx.rulebook import Rulebook
 from kgx.statements.claims import ClaimChecker
 from kgx.statements.line_ends import analyse_mended
+from kgx.statements.lists import in_prose
 from kgx.statements.mentions import MentionReader
 from kgx.statements.patterns import PatternMatcher
 from kgx.statements.qualifiers import Qualifier
@@ -39,7 +40,9 @@ class Analyser:
         return [self.analyse(sentence) for sentence in sentences]
 
     def analyse(self, sentence: Sentence) -> Analysis:
-        return analyse_mended(sentence, self._analyse_whole, self._model.count_pieces)
+        prose = in_prose(sentence)
+        analysis = analyse_mended(prose.sentence if prose else sentence, self._analyse_whole, self._model.count_pieces)
+        return prose.restored(analysis) if prose else analysis
 
     def _analyse_whole(self, sentence: Sentence) -> Analysis:
         return self.decode(sentence, *self._model.score(sentence.text))

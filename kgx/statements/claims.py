@@ -17,6 +17,8 @@ _QUESTION = re.compile(r"""\?["'”’)]*$""")
 _NEW_QUESTION = re.compile(r"[;:—]|\b(?:but|so)\b")
 # "Metals such as tin" and "the roots of trees" hold even inside a doubted claim.
 _TAKEN_FOR_GRANTED = re.compile(r"\s*(?:such\s+as|including|of\b(?:\s+\w+)?|['’]s?|)\s*")
+# The colon of "cereals do not include: beans" ends no clause.
+_LIST_COLON = re.compile(r"(?:\s+the\s+following)?:\s*(?:(?:an?|the)\s+)?\Z")
 _OTHER = re.compile(r"\bother\s*$")
 _BARE_NO = re.compile(r"^\W*no\s+$", re.IGNORECASE)
 
@@ -53,6 +55,7 @@ class ClaimChecker:
             _LIST_ITEMS.sub(" ", _ASIDES.sub(" ", self._false_negation.sub("", _masked(statement, mentions, *span))))
             for span in ((sentence.start, first.start), (first.end, second.start))
         )
+        between = _LIST_COLON.sub(" ", between)
         if statement.relation == CAUSES and self._prevention.fullmatch(between):
             return False
         if _TAKEN_FOR_GRANTED.fullmatch(between) or (statement.relation == IS_A and _OTHER.search(between)):

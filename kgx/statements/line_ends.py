@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
-from kgx.statements.types import Analysis, Mention
+from kgx.statements.rewording import Rewording
+from kgx.statements.types import Analysis
 from kgx.text.sentences import Sentence
 
 _BROKEN_WORD = re.compile(r"\b(\w+)([-‐\u00ad])[ \t]*[\r\n]\s*(?!(?:and|or)\b)(?=(\w+))")
@@ -31,14 +31,5 @@ def analyse_mended(
     if not dropped:
         return analyse(sentence)
     kept = [index for index in range(len(sentence.text)) if index not in dropped]
-    mended = analyse(replace(sentence, start=0, text="".join(sentence.text[index] for index in kept)))
-
-    def in_source(mention: Mention) -> Mention:
-        start, end = kept[mention.start], kept[mention.end - 1] + 1
-        return replace(mention, text=sentence.text[start:end], start=sentence.start + start, end=sentence.start + end)
-
-    statements = (
-        replace(found, sentence=sentence, subject=in_source(found.subject), object=in_source(found.object))
-        for found in mended.statements
-    )
-    return Analysis(sentence, tuple(map(in_source, mended.mentions)), tuple(statements))
+    mended = Rewording(sentence, "".join(sentence.text[index] for index in kept), kept)
+    return mended.restored(analyse(mended.sentence))

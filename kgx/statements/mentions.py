@@ -1,6 +1,7 @@
 """Mentions from the model's word scores, each with a clean label."""
 
 import re
+from itertools import pairwise
 from unicodedata import normalize
 
 from kgx.folding import Folding, tidy
@@ -8,6 +9,7 @@ from kgx.models.scores import SentenceScores
 from kgx.models.words import Words
 from kgx.rulebook import Rulebook
 from kgx.statements.bounds import clean_bounds, long_form_start
+from kgx.statements.lists import FRESH_START
 from kgx.statements.types import Mention
 from kgx.text.sentences import Sentence
 
@@ -25,7 +27,9 @@ class MentionReader:
         """The mention at each head word that has a usable one."""
         text, starts, ends = words.text, words.starts.tolist(), words.ends.tolist()
         tokens = [normalize("NFC", text[start:end]) for start, end in zip(starts, ends, strict=True)]
-        cased = self._true_case(tokens, scores.capital.tolist())
+        capital = scores.capital.tolist()
+        cuts = [0, *(index for index in range(1, len(tokens)) if text[starts[index] - 1] == FRESH_START), len(tokens)]
+        cased = [word for a, b in pairwise(cuts) for word in self._true_case(tokens[a:b], capital[a:b])]
         joined = {index for index in range(1, len(tokens)) if starts[index] == ends[index - 1]}
         mentions = {}
         bounds = zip(

@@ -7,6 +7,7 @@ from kgx.errors import InputError, MissingExtraError
 from kgx.rulebook import Rulebook
 from kgx.text.documents import check_readable, is_output, read_lines
 from kgx.text.language import LanguageFilter
+from kgx.text.lists import ListFinder
 from kgx.text.sentences import Sentence, SentenceSplitter
 from kgx.text.sources import Source
 
@@ -58,17 +59,19 @@ class CorpusReader:
             self.problems.append(str(error))
 
     def _english_sentences(self, source: Source) -> Iterator[Sentence]:
-        language = LanguageFilter(self._rules)
+        language, lists = LanguageFilter(self._rules), ListFinder()
         english, foreign, document = 0, 0, None
-        for sentence in self._splitter.split(source.name, read_lines(source, self._text_field)):
+        for sentence in self._splitter.split(source.name, lists.watch(read_lines(source, self._text_field))):
             if sentence.document != document:
                 document = sentence.document
                 language.start_document(likely_english=foreign <= english + 1)
             if language.is_english(sentence.text):
                 english += 1
+                yield from lists.ended_by(sentence)
                 yield sentence
             else:
                 foreign += 1
+        yield from lists.ended_by(None)
         if foreign > 4 * english:
             self.problems.append(f"{source.shown_name} is not in English, the only language that kgx reads.")
             return

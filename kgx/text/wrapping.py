@@ -5,7 +5,9 @@ import unicodedata
 from collections import deque
 from collections.abc import Set
 
-LIST_MARKER = re.compile(r"\s*(?:[-*+•◦▪‣●■–—]|#{1,6}|\(?\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{1,4})\))\s+")
+# U+F0B7 is the bullet of Word's Symbol font, as it comes out of a PDF or the clipboard.
+ITEM_MARKER = r"[-*+•◦▪‣●■–—·\uf0b7]|\(?\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{1,4})\)"
+LIST_MARKER = re.compile(rf"\s*(?:{ITEM_MARKER}|#{{1,6}})\s+")
 UNWRAPPED = 136
 """Nobody wraps text to this many columns."""
 

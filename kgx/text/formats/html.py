@@ -9,6 +9,7 @@ from kgx.errors import InputError
 from kgx.text.formats.limits import MAX_MARKUP_MB, read_whole
 from kgx.text.lines import Line, Paragraph, Piece, paragraph_lines
 from kgx.text.sources import Source
+from kgx.text.wrapping import LIST_MARKER
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -35,6 +36,7 @@ _INVISIBLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _NOTE_MARK = re.compile(r"\[[^\]]{1,24}\]|[\d\s,–*†‡#¶↑↩\ufe0e-]+")
 _SPACES = re.compile(r"[ \t\f]+")
 _MENU_SHARE = 0.8
+_DEEPEST_INDENT = 8
 
 
 def _letters(text: str) -> int:
@@ -95,6 +97,7 @@ class _Collector:
     def __init__(self) -> None:
         self.paragraphs: list[Paragraph] = []
         self.line = 1
+        self._depth, self._opens_item = 0, False
         self._pieces: Paragraph = []
         self._linked_letters = 0
 
@@ -108,6 +111,11 @@ class _Collector:
             if part:
                 self._pieces.append(Piece(f"line {self.line}", part))
 
+    def mark_item(self, *, starts: bool) -> None:
+        """List items are written as in plain text: a dash, and an indent for what lies inside."""
+        self._depth += 1 if starts else -1
+        self._opens_item = starts
+
     def break_line(self) -> None:
         if self._pieces:
             self._pieces.append(Piece(self._pieces[-1].location, "\n"))
@@ -118,7 +126,11 @@ class _Collector:
         text = "".join(piece.text for piece in self._pieces)
         is_menu = self._linked_letters >= _MENU_SHARE * _letters(text) and not text.rstrip().endswith(".")
         if text and not is_menu:
-            self.paragraphs.append(self._pieces)
+            location, opening = self._pieces[0]
+            margin = "  " * min(self._depth - self._opens_item, _DEEPEST_INDENT)
+            margin += "- " if self._opens_item and not LIST_MARKER.match(text) else ""
+            self.paragraphs.append([Piece(location, margin + opening), *self._pieces[1:]])
+        self._opens_item &= not text
         self._pieces, self._linked_letters = [], 0
 
 
@@ -160,6 +172,9 @@ def paragraphs_of(source: Source, markup: str, *, is_converted: bool = False) ->
             collector.line = int(line)
         if element.tag == "a" and element.get("href") is not None:
             links += 1 if event == "start" else -1
+        if element.tag == "li":
+            collector.end_paragraph()
+            collector.mark_item(starts=event == "start")
         if not is_content:
             collector.line += text.count("\n")
             continue

@@ -11,7 +11,7 @@ from kgx.text.lines import Paragraph, Piece
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page\s*)?(?:\d+|[ivx]{1,5})(?:\s*(?:of|/)\s*\d+)?\W*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"""[.!?:]["'”’)\]]*$""")
-_BULLET = re.compile(r"[•◦▪‣●■*]|(?:[-–]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\)|\d{1,2}\.)\s")
+_BULLET = re.compile(r"[•◦▪‣●■*\uf0b7]|(?:[-–]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\)|\d{1,2}\.)\s")
 _DOT_LEADER = re.compile(r"(?:\. ?){6}")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([\w-]{1,40})[-‐\u00ad]$")
