@@ -1,9 +1,11 @@
 """`kgx extract`."""
 
+import signal
 import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +24,7 @@ EXAMPLES = """\b
 Examples:
   kgx extract corpus.txt -o out.ttl
   kgx extract docs/ --base https://example.org/terms/ --min-count 2 -o out.jsonld
+  kgx extract docs/ --cache .kgx-cache -f jsonl -o statements.jsonl
   cat corpus.txt | kgx extract - -f jsonl | head
 """
 
@@ -47,6 +50,12 @@ def extract(
     ] = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=1024, help="Cores to use; all by default.")
+    ] = None,
+    cache: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the model's results here, to resume or rerun quickly.")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the model on this Dask scheduler's workers.")
     ] = None,
     device: DeviceOption = Device.AUTO,
     model: ModelOption = None,
@@ -80,15 +89,18 @@ def extract(
         models=model or (),
         device=device,
         jobs=jobs,
+        cache=cache,
+        cluster=cluster,
     )
     relations: Counter[str] = Counter()
     streams_to_terminal = not format.is_rdf and not output and sys.stdout.isatty()
-    with open_output(output) as stream:
+    with _unwinding_on_closed_pipe(), open_output(output) as stream:
         pipeline = Pipeline(settings)
         reader = pipeline.read(sources)
         _say_news(reader)
-        with ReadingProgress(reader.sources, visible=not streams_to_terminal) as progress:
-            analyses = progress.track(pipeline.analyse(reader))
+        progress = ReadingProgress(reader.sources, visible=not streams_to_terminal)
+        with progress, closing(pipeline.analyse(reader)) as untracked:
+            analyses = progress.track(untracked)
             if format.is_rdf:
                 found = pipeline.build_graph(analyses)
                 triples = pipeline.triples(found)
@@ -110,6 +122,23 @@ def extract(
         say("  " + ", ".join(f"{relation} {count:,}" for relation, count in relations.most_common()))
     if reader.problems:
         raise typer.Exit(1)
+
+
+@contextmanager
+def _unwinding_on_closed_pipe() -> Iterator[None]:
+    """`| head` still ends kgx by SIGPIPE, but a write to a dead worker or scheduler must give an error instead."""
+    if not hasattr(signal, "SIGPIPE"):
+        yield
+        return
+    usual = signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    try:
+        yield
+    except BrokenPipeError:
+        signal.signal(signal.SIGPIPE, usual)
+        signal.raise_signal(signal.SIGPIPE)
+        raise
+    finally:
+        signal.signal(signal.SIGPIPE, usual)
 
 
 def _say_news(reader: "CorpusReader") -> None:

@@ -17,6 +17,15 @@ class ModelError(KgxError):
     """A model cannot be loaded, or cannot run on the chosen device."""
 
 
+class WorkerError(KgxError):
+    """A worker process or a cluster cannot do its part."""
+
+    @staticmethod
+    def caused_by(error: BaseException) -> KgxError:
+        cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")
+        return error if isinstance(error, KgxError) else WorkerError(f"A worker failed with {cause}.")
+
+
 class MissingExtraError(KgxError):
     """A feature needs packages that a plain install leaves out."""
 

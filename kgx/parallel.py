@@ -1,38 +1,62 @@
-"""An ordered, bounded map over threads. onnxruntime releases the interpreter lock while it works."""
+"""Ordered, bounded work on threads. onnxruntime releases the interpreter lock while it works."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import Queue
-from threading import Event, Thread
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Condition, Thread
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_QUEUED_PER_JOB = 8
+_QUEUED_PER_JOB = 3
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
-    """`items` is read in a thread of its own, so a slow pipe never holds back a finished result."""
-    futures: Queue[Future[Result] | None] = Queue(jobs * _QUEUED_PER_JOB)
-    pool, abandoned = ThreadPoolExecutor(jobs), Event()
+class ReadAhead(Generic[Item]):
+    """Reads `items` in a thread of its own, and holds at most `room` that nobody has taken."""
 
-    def submit_all() -> None:
-        last: Future[Result] | None = None
+    def __init__(self, items: Iterable[Item], room: int) -> None:
+        self._room, self._changed = room, Condition()
+        self._ready: deque[Item] = deque()
+        self._is_over = False
+        self._error: BaseException | None = None
+        Thread(target=self._read, args=(items,), daemon=True).start()
+
+    def take(self, most: int) -> list[Item]:
+        """Waits for one item, but never for a second. An empty list marks the end."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._ready or self._is_over)
+            if self._error and not self._ready:
+                raise self._error
+            self._changed.notify_all()
+            return [self._ready.popleft() for _ in range(min(most, len(self._ready)))]
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_over = True
+            self._changed.notify_all()
+
+    def _read(self, items: Iterable[Item]) -> None:
         try:
             for item in items:
-                futures.put(pool.submit(function, item))
-        except Exception as error:
-            last = Future()
-            last.set_exception(error)
-        if not abandoned.is_set():
-            futures.put(last)
+                with self._changed:
+                    self._ready.append(item)
+                    self._changed.notify_all()
+                    self._changed.wait_for(lambda: len(self._ready) < self._room or self._is_over)
+                    if self._is_over:
+                        return
+        except BaseException as error:
+            self._error = error
+        finally:
+            self.close()
 
-    Thread(target=submit_all, daemon=True).start()
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Generator[Result, None, None]:
+    """A slow source of `items` never holds back a finished result."""
+    pool = ThreadPoolExecutor(jobs)
     try:
-        while future := futures.get():
-            yield future.result()
+        with closing(ReadAhead((pool.submit(function, item) for item in items), jobs * _QUEUED_PER_JOB)) as futures:
+            while taken := futures.take(1):
+                yield taken[0].result()
     finally:
-        abandoned.set()
-        pool.shutdown(cancel_futures=True)
-        while not futures.empty():
-            futures.get()
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,6 +1,6 @@
 """The stages in order: sentences, statements, concepts, hierarchy, triples."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,22 +13,22 @@ from kgx.folding import Folding
 from kgx.graph import KnowledgeGraph
 from kgx.hierarchy.linking import Linker
 from kgx.models.folder import choose_folder
-from kgx.models.relations import RelationModel
 from kgx.models.runtime import usable_cores
 from kgx.models.skos import SkosModel
 from kgx.options import DEFAULT_BASE, Device
-from kgx.parallel import ordered_map
 from kgx.rdf.rows import Row
 from kgx.rdf.triples import graph_triples
 from kgx.rdf.vocabulary import Namespace
 from kgx.rulebook import load_rules
-from kgx.statements.analyser import Analyser
 from kgx.statements.types import Analysis, Statement
 from kgx.text.reading import CorpusReader
 from kgx.text.sentences import Sentence
 from kgx.text.sources import Source
 from kgx.thesaurus.adoption import Adopter
 from kgx.thesaurus.view import read_thesaurus
+from kgx.workers.analysis import SentenceStage
+from kgx.workers.cache import is_cache_file
+from kgx.workers.finder import Recipe
 
 # A statement this likely can lift an edge that other sentences state too.
 _POOLED_FROM = 0.4
@@ -48,6 +48,8 @@ class Settings:
     models: Sequence[str | Path] = ()
     device: Device | str = Device.AUTO
     jobs: int | None = None
+    cache: str | Path | None = None
+    cluster: str | None = None
 
 
 class Pipeline:
@@ -56,15 +58,23 @@ class Pipeline:
     def __init__(self, settings: Settings) -> None:
         if not 0 <= (settings.min_confidence or 0) <= 1:
             raise InputError("The minimum confidence must be between 0 and 1.")
+        if settings.jobs is not None and settings.jobs < 1:
+            raise InputError("The number of jobs must be at least 1.")
         self._settings = settings
         self._names = Namespace(settings.base)
         self._rules = load_rules(None if settings.rules is None else Path(settings.rules))
         self._folding = Folding(self._rules)
         self._jobs = settings.jobs or usable_cores()
         folders, device = [Path(folder) for folder in settings.models], Device(settings.device)
-        model = RelationModel(choose_folder("relations", folders), device)
-        self.threshold = model.threshold if settings.min_confidence is None else settings.min_confidence
-        self._analyser = Analyser(model, self._rules, self._folding)
+        model = choose_folder("relations", folders)
+        self._sentence_stage = SentenceStage(
+            Recipe.of(model.path, self._rules, device),
+            jobs=self._jobs,
+            cache=None if settings.cache is None else Path(settings.cache),
+            cluster=settings.cluster,
+        )
+        least = settings.min_confidence
+        self.threshold: float = model.settings["threshold"] if least is None else least
         self._linker = Linker(folders, device, self._jobs, self._rules, settings.min_confidence)
         self._adopter = None
         if settings.thesaurus is not None:
@@ -72,10 +82,11 @@ class Pipeline:
             self._adopter = Adopter(read_thesaurus(settings.thesaurus), skos_model, self._folding)
 
     def read(self, sources: Sequence[Source]) -> CorpusReader:
+        sources = [source for source in sources if not (source.in_folder and is_cache_file(source.path))]
         return CorpusReader(sources, self._rules, self._settings.text_field)
 
-    def analyse(self, sentences: Iterable[Sentence]) -> Iterator[Analysis]:
-        return ordered_map(self._analyser.analyse, sentences, self._jobs)
+    def analyse(self, sentences: Iterable[Sentence]) -> Generator[Analysis, None, None]:
+        return self._sentence_stage.analyse(sentences)
 
     def statements(self, analyses: Iterable[Analysis]) -> Iterator[Statement]:
         return (s for analysis in analyses for s in analysis.statements if s.confidence >= self.threshold)

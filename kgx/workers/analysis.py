@@ -1,0 +1,54 @@
+"""Sentences into analyses, in order, a chunk at a time."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from kgx.models.runtime import uses_gpu
+from kgx.options import Device
+from kgx.parallel import ReadAhead, ordered_map
+from kgx.statements.types import Analysis
+from kgx.text.sentences import Sentence
+from kgx.workers.cache import Cache, cache_file
+from kgx.workers.cluster import ClusterWorkers
+from kgx.workers.finder import Recipe
+from kgx.workers.findings import Finding, analysis_of
+from kgx.workers.local import LocalWorkers
+
+CHUNK_SENTENCES = 64
+_FIRST_CHUNK_SENTENCES = 4
+
+
+class SentenceStage:
+    """Holds a few chunks for each worker, whatever the length of the input."""
+
+    def __init__(self, recipe: Recipe, *, jobs: int, cache: Path | None = None, cluster: str | None = None) -> None:
+        self._workers = LocalWorkers(recipe, jobs) if cluster is None else ClusterWorkers(recipe, cluster)
+        # A cluster's devices cannot be looked at from here, so it uses GPUs only when told to.
+        on_gpu = uses_gpu(recipe.device) if cluster is None else recipe.device == Device.CUDA
+        self._cache_file = None if cache is None else cache_file(cache, recipe, on_gpu=on_gpu)
+
+    def analyse(self, sentences: Iterable[Sentence]) -> Generator[Analysis, None, None]:
+        """Closing the generator ends the workers."""
+        with self._workers.open() as (find, callers):
+            if self._cache_file:
+                find = Cache(self._cache_file, find)
+
+            def run(chunk: list[Sentence]) -> tuple[list[Sentence], list[Finding]]:
+                return chunk, find([sentence.text for sentence in chunk])
+
+            with (
+                closing(ReadAhead(sentences, 2 * CHUNK_SENTENCES)) as ready,
+                closing(ordered_map(run, _chunks(ready, callers), callers)) as results,
+            ):
+                for chunk, findings in results:
+                    for sentence, finding in zip(chunk, findings, strict=True):
+                        yield analysis_of(sentence, finding)
+
+
+def _chunks(ready: ReadAhead[Sentence], callers: int) -> Iterator[list[Sentence]]:
+    """A chunk is what has arrived. The first ones are small, so that even a short text reaches every core."""
+    taken = 0
+    while chunk := ready.take(min(CHUNK_SENTENCES, _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
+        taken += len(chunk)
+        yield chunk

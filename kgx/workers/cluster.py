@@ -1,0 +1,79 @@
+"""The workers of a Dask scheduler. Dask itself redoes the chunks of a worker that dies."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from kgx.errors import MissingExtraError, WorkerError
+from kgx.options import Device
+from kgx.workers.finder import Recipe, find_in_worker
+from kgx.workers.findings import Find, Finding
+
+SECONDS_TO_CONNECT = 10
+SECONDS_WITHOUT_WORKERS = 30
+_SECONDS_BETWEEN_CHECKS = 2
+# The fewest leave work for workers that join later. One process could not read and pool for more than the most.
+_FEWEST_IN_FLIGHT, _MOST_IN_FLIGHT = 32, 128
+
+
+class ClusterWorkers:
+    def __init__(self, recipe: Recipe, address: str) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise MissingExtraError("--cluster", "cluster") from error
+        self._dask: Any = distributed
+        # Left to choose, workers with and without a GPU would give different results.
+        recipe = replace(recipe, device=Device.CPU) if recipe.device == Device.AUTO else recipe
+        self._address, self._task = address, partial(find_in_worker, recipe, recipe.versions())
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[Find, int]]:
+        """The chunk function, and how many calls at once keep it busy."""
+        with closing(self._connect()) as client:
+            with self._failures_named():
+                threads = sum(client.nthreads().values())
+            yield partial(self._find, client), min(max(2 * threads, _FEWEST_IN_FLIGHT), _MOST_IN_FLIGHT)
+
+    def _connect(self) -> Any:
+        problem = f'Cannot reach a Dask scheduler at "{self._address}"'
+        if not self._address.rpartition(":")[2].isdigit():
+            raise WorkerError(f"{problem}: give the address that it shows, such as tcp://HOST:8786.")
+        try:
+            return self._dask.Client(self._address, timeout=SECONDS_TO_CONNECT, set_as_default=False, name="kgx")
+        except Exception as error:  # the library's errors have no common base
+            cause = "check that it is running" if isinstance(error, OSError) else " ".join(str(error).split())
+            raise WorkerError(f"{problem}: {cause.rstrip('.')}.") from error
+
+    def _find(self, client: Any, texts: list[str]) -> list[Finding]:
+        with self._failures_named():
+            # As a partial, the arguments are not searched for Dask's own keys and collections.
+            future = client.submit(partial(self._task, texts), key=f"kgx-{uuid4().hex}")
+            had_workers = time.monotonic()
+            while time.monotonic() - had_workers < SECONDS_WITHOUT_WORKERS:
+                try:
+                    findings: list[Finding] = future.result(_SECONDS_BETWEEN_CHECKS)
+                    return findings
+                except TimeoutError:
+                    if client.nthreads():
+                        had_workers = time.monotonic()
+        raise WorkerError(
+            f"The scheduler at {self._address} has had no workers for {SECONDS_WITHOUT_WORKERS} seconds: "
+            f"start some with dask worker {self._address}."
+        )
+
+    @contextmanager
+    def _failures_named(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, CancelledError) as error:
+            raise WorkerError(f"Lost the connection to the scheduler at {self._address}.") from error
+        except self._dask.KilledWorker as error:
+            raise WorkerError("Several workers in turn died on the same chunk: their logs may say why.") from error
+        except Exception as error:
+            raise WorkerError.caused_by(error) from None
