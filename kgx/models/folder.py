@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from kgx.errors import ModelError
 
 Kind = Literal["relations", "skos"]
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parent / "weights"
 
 

@@ -1,60 +1,77 @@
 """The relation model in ONNX: one encoder pass a sentence, then all its likely pairs at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from kgx.errors import ModelError
+from kgx.models.encoders import Encoded, has_output, open_encoder
 from kgx.models.folder import ModelFolder
 from kgx.models.runtime import open_session
-from kgx.models.scores import SentenceScores, all_pairs, likely_arguments, mention_heads
-from kgx.models.words import Floats, Indices, Words, split_words
+from kgx.models.scores import Explanation, SentenceScores, all_pairs, likely_arguments, mention_heads
+from kgx.models.words import Floats, Words, split_words
 from kgx.options import Device
+
+PairOf = Callable[[Words], tuple[int, int]]
 
 
 class RelationModel:
-    """Safe to call from several threads.
-
-    Sentences run one at a time: int8 scales depend on everything in a batch, and a
-    sentence's result must not depend on its neighbours.
-    """
+    """Safe to call from several threads. A sentence's scores are the same to the last bit, whatever comes with it."""
 
     def __init__(self, folder: ModelFolder, device: Device = Device.AUTO) -> None:
-        self._encoder = open_session(folder.path / "encoder.onnx", device)
+        self._encoder = open_encoder(folder.path, device)
         self._classifier = open_session(folder.path / "classifier.onnx", device)
         self._tokenizer = folder.tokenizer()
         self.relations: list[str] = folder.settings["relations"]
         self.threshold: float = folder.settings["threshold"]
         self.calibration: list[float] = folder.settings["calibration"]
         self._knows_task8: bool = folder.settings.get("task8", False)
+        self.labels: list[str] | None = folder.settings.get("labels")
         self.reads_markers: bool = folder.settings.get("task8_markers", False)
 
     def count_pieces(self, word: str) -> int:
         return len(self._tokenizer.encode(word, add_special_tokens=False))
 
     def score(self, text: str) -> tuple[Words, SentenceScores]:
-        words = split_words(text, self._tokenizer)
-        states, [tags], [starts], [ends] = self._encode(words)
-        term, argument, capital = tags.T
-        pairs = all_pairs(likely_arguments(argument))
+        return self.score_all([text])[0]
+
+    def score_all(self, texts: Sequence[str]) -> list[tuple[Words, SentenceScores]]:
+        """Fastest with a few hundred sentences."""
+        sentences = [split_words(text, self._tokenizer) for text in dict.fromkeys(texts)]
+        answers = {
+            sentences[index].text: (sentences[index], scores)
+            for batch in self._encoder.encode(sentences)
+            for index, scores in zip(batch.members, self._score_batch(batch), strict=True)
+        }
+        return [answers[text] for text in texts]
+
+    def _score_batch(self, batch: Encoded) -> Iterator[SentenceScores]:
+        term, argument, capital = batch.tags.transpose(2, 0, 1)
+        pairs = [all_pairs(likely_arguments(row)) for row in argument]
+        counts = list(map(len, pairs))
         relations = np.empty((0, 2 * len(self.relations) + 1), dtype=np.float32)
-        if len(pairs):
-            relations = self._classify("relations", states, pairs)
-        heads = mention_heads(term, argument)
-        return words, SentenceScores(term, argument, capital, heads, starts[heads], ends[heads], pairs, relations)
+        if any(counts):
+            in_rows = np.column_stack([np.arange(len(pairs)).repeat(counts), np.concatenate(pairs)])
+            [relations] = self._classifier.run(["relations"], {"states": batch.states, "pairs": in_rows})
+        for row, end in enumerate(accumulate(counts)):
+            heads = mention_heads(term[row], argument[row])
+            tags, bounds = (term[row], argument[row], capital[row]), (batch.starts[row, heads], batch.ends[row, heads])
+            yield SentenceScores(*tags, heads, *bounds, pairs[row], relations[end - counts[row] : end])
 
-    def score_task8(self, text: str, pair_of: Callable[[Words], tuple[int, int]]) -> Floats:
+    def score_task8(self, text: str, pair_of: PairOf) -> Floats:
         """The probabilities of Task 8's classes, for the two head words that `pair_of` picks."""
-        if not self._knows_task8:
-            raise ModelError("This model has not learnt Task 8's classes: train it with --task8.")
+        return self._classify_pair(split_words(text, self._tokenizer), pair_of, ["task8"])[0]
+
+    def explain_task8(self, text: str, pair_of: PairOf) -> Explanation:
         words = split_words(text, self._tokenizer)
-        return self._classify("task8", self._encode(words)[0], np.array([pair_of(words)])).ravel()
+        outputs = [name for name in ("task8", "attention", "types") if has_output(self._classifier, name)]
+        probabilities, attention, *types = self._classify_pair(words, pair_of, outputs)
+        return Explanation(words, probabilities, attention, self._encoder.self_attention(words), *types)
 
-    def _encode(self, words: Words) -> list[Floats]:
-        inputs = {name: getattr(words, name)[None] for name in ("pieces", "first_piece", "last_piece", "shapes")}
-        return list(self._encoder.run(None, inputs))
-
-    def _classify(self, task: str, states: Floats, pairs: Indices) -> Floats:
-        in_first_row = np.column_stack([np.zeros(len(pairs), dtype=np.int64), pairs])
-        probabilities: Floats = self._classifier.run([task], {"states": states, "pairs": in_first_row})[0]
-        return probabilities
+    def _classify_pair(self, words: Words, pair_of: PairOf, outputs: list[str]) -> list[Floats]:
+        if not self._knows_task8:
+            raise ModelError("This model has not learnt to classify marked pairs: train it on a Task 8 file too.")
+        [encoded] = self._encoder.encode([words])
+        inputs = {"states": encoded.states, "pairs": np.array([[0, *pair_of(words)]], dtype=np.int64)}
+        return [output[0] for output in self._classifier.run(outputs, inputs)]

@@ -1,10 +1,11 @@
 """What the relation model says about one sentence. Labels and a teacher's answers take the same form."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from kgx.models.words import Floats, Indices
+from kgx.models.words import Floats, Indices, Words
 
 MENTION_FLOOR = 0.1
 ARGUMENT_FLOOR = 0.05
@@ -31,6 +32,20 @@ class SentenceScores:
     ends: Floats
     pairs: Indices
     relations: Floats
+
+
+class Explanation(NamedTuple):
+    """What the model looked at for one pair. None stands for something that a model folder lacks.
+
+    probabilities: (classes,); attention: (heads, words); self_attention: (heads, words, words).
+    types: (2, latent types), each entity's likeness to each type.
+    """
+
+    words: Words
+    probabilities: Floats
+    attention: Floats
+    self_attention: Floats | None = None
+    types: Floats | None = None
 
 
 def relation_class(relation: int, *, subject_first: bool) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from kgx.models.relations import RelationModel
 from kgx.models.scores import SentenceScores, likeliest_relations, log_odds
 from kgx.models.words import Words
 from kgx.rulebook import Rulebook
+from kgx.statements.adjectives import with_nouns
 from kgx.statements.claims import ClaimChecker
-from kgx.statements.line_ends import analyse_mended
+from kgx.statements.line_ends import mended
 from kgx.statements.lists import in_prose
 from kgx.statements.mentions import MentionReader
 from kgx.statements.patterns import PatternMatcher
 from kgx.statements.qualifiers import Qualifier
+from kgx.statements.rewording import Rewording
 from kgx.statements.types import Analysis, Mention, Statement
 from kgx.text.sentences import Sentence
 
@@ -37,15 +40,27 @@ class Analyser:
 
     def analyse_chunk(self, sentences: Sequence[Sentence]) -> list[Analysis]:
         """Safe to call from several threads. No sentence's result depends on the others."""
-        return [self.analyse(sentence) for sentence in sentences]
+        reworded = [self._reworded(sentence) for sentence in sentences]
+        answers = self._model.score_all([sentence.text for sentence, _ in reworded])
+        analyses = []
+        for (sentence, rewordings), answer in zip(reworded, answers, strict=True):
+            analysis = self.decode(sentence, *answer)
+            for rewording in reversed(rewordings):
+                analysis = rewording.restored(analysis)
+            analyses.append(analysis)
+        return analyses
 
     def analyse(self, sentence: Sentence) -> Analysis:
-        prose = in_prose(sentence)
-        analysis = analyse_mended(prose.sentence if prose else sentence, self._analyse_whole, self._model.count_pieces)
-        return prose.restored(analysis) if prose else analysis
+        return self.analyse_chunk([sentence])[0]
 
-    def _analyse_whole(self, sentence: Sentence) -> Analysis:
-        return self.decode(sentence, *self._model.score(sentence.text))
+    def _reworded(self, sentence: Sentence) -> tuple[Sentence, list[Rewording]]:
+        """What the model is to read, and the steps that led there."""
+        rewordings: list[Rewording] = []
+        for reword in in_prose, partial(mended, count_pieces=self._model.count_pieces):
+            if rewording := reword(sentence):
+                rewordings.append(rewording)
+                sentence = rewording.sentence
+        return sentence, rewordings
 
     def decode(self, sentence: Sentence, words: Words, scores: SentenceScores) -> Analysis:
         by_head = self._mentions.read(sentence, words, scores)
@@ -59,7 +74,7 @@ class Analyser:
         asserted = (statement for statement in self._winners(found) if self._claims.is_asserted(statement, mentions))
         statements = map(self._qualifier.qualified, asserted)
         in_order = sorted(statements, key=lambda statement: (statement.subject.start, statement.object.start))
-        return Analysis(sentence, tuple(mentions), tuple(in_order))
+        return with_nouns(Analysis(sentence, tuple(mentions), tuple(in_order)))
 
     def _model_statements(
         self, sentence: Sentence, scores: SentenceScores, by_head: dict[int, Mention]

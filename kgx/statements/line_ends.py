@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from kgx.statements.rewording import Rewording
-from kgx.statements.types import Analysis
 from kgx.text.sentences import Sentence
 
+_BREAK = re.compile(r"[-‐\u00ad][ \t]*[\r\n]")  # a quick test, as few sentences have one
 _BROKEN_WORD = re.compile(r"\b(\w+)([-‐\u00ad])[ \t]*[\r\n]\s*(?!(?:and|or)\b)(?=(\w+))")
 
 
@@ -21,15 +21,12 @@ def _is_one_word(left: str, hyphen: str, right: str, count_pieces: Callable[[str
     return is_combining_form or whole < sum(halves) or (whole == sum(halves) and min(halves) > 1)
 
 
-def analyse_mended(
-    sentence: Sentence, analyse: Callable[[Sentence], Analysis], count_pieces: Callable[[str], int]
-) -> Analysis:
+def mended(sentence: Sentence, count_pieces: Callable[[str], int]) -> Rewording | None:
     dropped: set[int] = set()
-    for match in _BROKEN_WORD.finditer(sentence.text):
+    for match in _BROKEN_WORD.finditer(sentence.text) if _BREAK.search(sentence.text) else ():
         first = match.start(2) if _is_one_word(match[1], match[2], match[3], count_pieces) else match.end(2)
         dropped.update(range(first, match.end()))
     if not dropped:
-        return analyse(sentence)
+        return None
     kept = [index for index in range(len(sentence.text)) if index not in dropped]
-    mended = Rewording(sentence, "".join(sentence.text[index] for index in kept), kept)
-    return mended.restored(analyse(mended.sentence))
+    return Rewording(sentence, "".join(sentence.text[index] for index in kept), kept)

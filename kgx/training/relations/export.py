@@ -1,61 +1,94 @@
 """A trained relation network as a model folder."""
 
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 
 from kgx.models.folder import write_settings
-from kgx.models.words import split_words
-from kgx.training.onnx_export import base_tokenizer, export_module
-from kgx.training.relations.network import RelationNetwork
+from kgx.models.words import Words, split_words
+from kgx.training.onnx_bert import bert_graph, is_bert
+from kgx.training.onnx_export import export_module
+from kgx.training.quantization import quantized
+from kgx.training.relations.network import RelationNetwork, SentenceEncoder
+from kgx.training.relations.parts import PairOutputs, WordOutputs
 
 UNCALIBRATED = [1.0, 0.0]
+_SAMPLE_SENTENCES = 500
+_PIECES, _WORDS = ("batch", "pieces"), ("batch", "words")
+_Stage = Callable[..., Tensor | WordOutputs | PairOutputs]
 
 
-class _EncoderProbabilities(nn.Module):
-    def __init__(self, network: RelationNetwork) -> None:
+class _Probabilities(nn.Module):
+    """One stage of a network, with named outputs, and with probabilities for logits."""
+
+    def __init__(self, network: RelationNetwork, stage: _Stage) -> None:
         super().__init__()
-        self.encoder = network.encoder
+        self.network = network
+        self.stage = stage
 
-    def forward(self, pieces: Tensor, first_piece: Tensor, last_piece: Tensor, shapes: Tensor) -> tuple[Tensor, ...]:
-        states, tags, starts, ends = self.encoder(pieces, first_piece, last_piece, shapes)
-        return states, tags.sigmoid(), starts.softmax(-1), ends.softmax(-1)
+    def by_name(self, *inputs: Tensor) -> dict[str, Tensor]:
+        found = self.stage(*inputs)
+        if isinstance(found, WordOutputs):
+            found = found._replace(
+                tags=found.tags.sigmoid(), starts=found.starts.softmax(-1), ends=found.ends.softmax(-1)
+            )
+        elif isinstance(found, PairOutputs):
+            found = found._replace(relations=found.relations.softmax(-1), task8=found.task8.softmax(-1))
+        else:
+            return {"states": found}
+        return {name: output for name, output in found._asdict().items() if output is not None}
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.by_name(*inputs).values())
 
 
-class _ClassifierProbabilities(nn.Module):
-    def __init__(self, network: RelationNetwork) -> None:
-        super().__init__()
-        self.classifier = network.classifier
+def _export_graphs(
+    network: RelationNetwork, folder: Path, words: Words, sample: Sequence[Words], quantize: bool
+) -> None:
+    def trace(name: str, stage: _Stage, **inputs: tuple[Tensor, Sequence[str]]) -> Mapping[str, Tensor]:
+        """Each input is an example and the names of its free axes. Returns the example's outputs."""
+        module = _Probabilities(network, stage).eval()
+        example, axes = ({key: given[part] for key, given in inputs.items()} for part in (0, 1))
+        outputs = module.by_name(*example.values())
+        export_module(module, example, list(outputs), axes, folder / f"{name}.onnx", quantize=quantize)
+        return outputs
 
-    def forward(self, states: Tensor, pairs: Tensor) -> tuple[Tensor, ...]:
-        relations, task8, attention = self.classifier(states, pairs)
-        return relations.softmax(-1), task8.softmax(-1), attention
+    encoder = network.encoder
+    pieces, first, last, shapes = (
+        torch.as_tensor(array)[None] for array in (words.pieces, words.first_piece, words.last_piece, words.shapes)
+    )
+    if isinstance(encoder, SentenceEncoder):
+        if is_bert(encoder.transformer):
+            graph, feeds = bert_graph(encoder.transformer), ({"pieces": words.pieces[None]} for words in sample)
+            onnx.save(quantized(graph, feeds) if quantize else graph, folder / "encoder.onnx")
+        else:
+            trace("encoder", encoder.read_pieces, pieces=(pieces, _PIECES))
+        edges = torch.zeros(1, len(words), encoder.project.in_features)
+        found = trace("tagger", encoder.read_words, edges=(edges, _WORDS), shapes=(shapes, _WORDS))
+    else:
+        per_word = {"first_piece": (first, _WORDS), "last_piece": (last, _WORDS), "shapes": (shapes, _WORDS)}
+        found = trace("encoder", encoder.forward, pieces=(pieces, _PIECES), **per_word)
+    pairs = torch.tensor([[0, 1, 4], [0, 2, 5]])
+    trace("classifier", network.classifier.forward, states=(found["states"], _WORDS), pairs=(pairs, ("pairs",)))
 
 
-def export(network: RelationNetwork, folder: Path, *, task8: bool = False, quantize: bool = True) -> None:
+@torch.no_grad()
+def export(
+    network: RelationNetwork, folder: Path, *, sample: Sequence[str] = (), task8: bool = False, quantize: bool = True
+) -> None:
+    """A `sample` of typical sentences fixes the transformer's int8 scales, which makes it faster."""
     folder.mkdir(parents=True, exist_ok=True)
     architecture = network.cpu().architecture
-    tokenizer = base_tokenizer(architecture.base)
+    tokenizer = architecture.tokenizer()
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     words = split_words("Any sentence will do for tracing the graphs.", tokenizer)
-    axes = {"pieces": ("batch", "pieces")} | dict.fromkeys(("first_piece", "last_piece", "shapes"), ("batch", "words"))
-    export_module(
-        _EncoderProbabilities(network),
-        {name: torch.as_tensor(getattr(words, name))[None] for name in axes},
-        ("states", "tags", "starts", "ends"),
-        axes,
-        folder / "encoder.onnx",
-        quantize=quantize,
-    )
-    export_module(
-        _ClassifierProbabilities(network),
-        {"states": torch.zeros(1, len(words), architecture.state_size), "pairs": torch.tensor([[0, 1, 4], [0, 2, 5]])},
-        ("relations", "task8", "attention"),
-        {"states": ("batch", "words"), "pairs": ("pairs",)},
-        folder / "classifier.onnx",
-        quantize=quantize,
-    )
+    # A small sample would miss large values, which fixed scales then cut off.
+    step = len(sample) // _SAMPLE_SENTENCES
+    spread = [split_words(text, tokenizer) for text in sample[::step]] if step else []
+    _export_graphs(network, folder, words, spread, quantize)
     settings = {"base": architecture.base, "layers": architecture.layers, "relations": architecture.relations}
     settings |= {"task8": task8, "task8_markers": task8}
     write_settings(folder, "relations", settings | {"threshold": 0.5, "calibration": UNCALIBRATED})
