@@ -38,6 +38,7 @@ class Rulebook:
     privatives: tuple[str, ...] = ()
     joining_prefixes: tuple[str, ...] = ()
     not_plurals: tuple[str, ...] = ()
+    doubtful_plurals: tuple[str, ...] = ()
     irregular_plurals: tuple[str, ...] = ()
     plural_endings: tuple[str, ...] = ()
 

@@ -39,10 +39,24 @@ def test_hedge_and_trends_stay_on_the_statement(extractor):
         ("Einstein was a physicist.", "Einstein"),
         ("The mitochondria are organelles.", "mitochondrion"),
         ("MALARIA IS A DISEASE.", "malaria"),
+        ("Chemotaxis is a kind of movement.", "chemotaxis"),
+        ("Taxis is a kind of movement.", "taxis"),
+        ("Safety glasses are protective equipment.", "safety glasses"),
+        ("Phytophthora infestans causes potato blight.", "Phytophthora infestans"),
+        ("PricewaterhouseCoopers is an accounting firm.", "PricewaterhouseCoopers"),
+        ("Crohn's disease causes diarrhoea.", "Crohn's disease"),
+        ("Art Nouveau is a decorative style.", "Art Nouveau"),
+        ("Quinoa is a crop.", "quinoa"),
     ],
 )
 def test_labels_are_in_dictionary_form(extractor, sentence, label):
     assert [statement.subject.label for statement in extractor.statements(text=sentence)] == [label]
+
+
+def test_a_name_at_the_end_of_a_label_keeps_its_s(extractor):
+    labels = [s.subject.label for s in extractor.statements(text="The Median satrap Atropates founded a kingdom.")]
+    labels += [s.object.label for s in extractor.statements(text="The Median satrap Atropates founded a kingdom.")]
+    assert {label.split()[-1] for label in labels if "atropat" in label.lower()} == {"Atropates"}
 
 
 def test_a_word_broken_at_a_line_end_is_mended(extractor):

@@ -17,6 +17,13 @@ from kgx.statements.bounds import clean_bounds
         ("(n) shell", (0, 3, 3), "(n) shell"),
         ("law of", (0, 0, 1), "law"),
         ("C++ code", (0, 0, 0), "C++"),
+        ("the U.S. today", (1, 1, 3), "U.S."),
+        ("five senses", (0, 1, 1), "senses"),
+        ("three dimensional maps", (0, 2, 2), "three dimensional maps"),
+        ("changes in their diet", (0, 0, 3), "changes"),
+        ("Ada Byron, Mary Somerville", (0, 1, 4), "Ada Byron"),
+        ("Paris, Texas", (0, 0, 2), "Paris, Texas"),
+        ("Romans, such as Cato", (0, 0, 4), "Romans"),
     ],
 )
 def test_clean_bounds(text, span, clean):

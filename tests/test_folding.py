@@ -16,7 +16,8 @@ folding = Folding()
     "causes:cause gases:gas lenses:lens processes:process boxes:box niches:niche branches:branch calories:calorie "
     "bodies:body volcanoes:volcano shoes:shoe leaves:leaf valves:valve wolves:wolf larvae:larva fungi:fungus "
     "cyanobacteria:cyanobacterium streptococci:streptococcus fishermen:fisherman specimens:specimen "
-    "antigens:antigen humans:human antibiotics:antibiotic CPUs:CPU mRNAs:mRNA sizes:size".split(),
+    "antigens:antigen humans:human antibiotics:antibiotic CPUs:CPU mRNAs:mRNA sizes:size codices:codex "
+    "tetrahedra:tetrahedron crewmen:crewman characteristics:characteristic harmonics:harmonic follow-ups:follow-up".split(),
 )
 def test_plural_becomes_singular_and_stays_so(pair):
     plural, singular = pair.split(":")
@@ -25,7 +26,21 @@ def test_plural_becomes_singular_and_stays_so(pair):
 
 @pytest.mark.parametrize(
     "label",
-    ["AIDS", "Wales", "physics", "species", "macroeconomics", "diabetes", "United States", "Candida albicans"],
+    [
+        "AIDS",
+        "Wales",
+        "physics",
+        "species",
+        "macroeconomics",
+        "diabetes",
+        "United States",
+        "Candida albicans",
+        "cladistics",
+        "avionics",
+        "safety goggles",
+        "miniseries",
+        "hymen",
+    ],
 )
 def test_words_that_only_look_plural_stay_whole(label):
     assert folding.singular(label) == label

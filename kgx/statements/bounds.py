@@ -3,6 +3,9 @@
 from collections.abc import Container, Sequence
 
 _HYPHENS = ("-", "‐", "‑")
+# What follows one of these means nothing without the sentence: "a difference in their properties".
+_POINTING = frozenset("her his its our such that their these this those which your".split())
+_NUMBERS = frozenset("two three four five six seven eight nine ten eleven twelve".split())
 
 
 def clean_bounds(
@@ -16,11 +19,16 @@ def clean_bounds(
 
     def is_loose(index: int) -> bool:
         is_hyphenated = index + 1 in joined and tokens[index + 1] in _HYPHENS
-        return not tokens[index][0].isalnum() or (tokens[index] in function_words and not is_hyphenated)
+        is_count = tokens[index] in _NUMBERS and index + 1 == head and tokens[head].endswith("s")
+        return not tokens[index][0].isalnum() or ((tokens[index] in function_words or is_count) and not is_hyphenated)
 
     def is_break(index: int) -> bool:
-        if tokens[index] in ",;":  # a name may hold a comma, and so may "1,3-butadiene"
-            return index + 1 not in joined and (tokens[index] == ";" or not tokens[head].istitle())
+        if tokens[index] in ",;":  # "1,3-butadiene" holds a comma, and so may a name, but not after two words
+            follows_full_name = index - 2 >= span[0] and tokens[index - 2].istitle()
+            is_in_name = tokens[head].istitle() and not (tokens[index + 1 : index + 2] or [""])[0].islower()
+            return index + 1 not in joined and (tokens[index] == ";" or follows_full_name or not is_in_name)
+        if tokens[index] in _POINTING and index > head:
+            return not tokens[head].istitle()
         if tokens[index] == "(":
             return ")" not in tokens[index : last + 1]
         return tokens[index] == ")" and "(" not in tokens[first:index]
@@ -46,6 +54,8 @@ def clean_bounds(
     # "C++" and "Na+", but not the plus of "a+b".
     while last + 1 in joined and tokens[last + 1] in "+#⁺⁻" and not (last + 2 in joined and tokens[last + 2].isalnum()):
         last += 1
+    if last - 2 >= first and len(tokens[last]) == 1 and tokens[last - 1] == "." and last + 1 in joined:  # "U.S."
+        last += tokens[last].isalpha() and tokens[last + 1] == "."
     return first, last
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kgx.graph import IS_A
 from kgx.statements.rewording import Rewording
 from kgx.statements.types import Analysis, Statement
 from kgx.text.lists import Span, read_list
@@ -13,6 +14,8 @@ FRESH_START = "\u2029"
 """Stands before each item. The model takes it for a space, and a capital after it may only open the item."""
 
 _LONGEST_NAME = 6  # words
+_SURELY_A_KIND = 0.95
+_INCLUDES = re.compile(r"\bincludes\b", re.IGNORECASE)
 # An item's name ends where its description starts.
 _AFTER_NAME = re.compile(r"[:;—]|\s[-–(]|[.,](?:\s|\Z)|\s(?:and|or)\Z|\Z")
 _BEFORE_MENTION = re.compile(r"""(?:(?:an?|the|\d+)\s+|.*\s(?:and|or)\s+)?["“‘*_]*""", re.IGNORECASE)
@@ -27,7 +30,13 @@ class ListInProse(Rewording):
 
     def restored(self, analysis: Analysis) -> Analysis:
         """Only what joins the lead-in to an item. The rest, and every mention, is found in their own sentences."""
-        return Analysis(self.source, (), tuple(filter(self._joins_an_item, super().restored(analysis).statements)))
+        found = super().restored(analysis).statements
+        return Analysis(self.source, (), tuple(s for s in found if self._joins_an_item(s) and not self._is_loose(s)))
+
+    def _is_loose(self, statement: Statement) -> bool:
+        """What one thing "includes" may be its kinds, but also its parts, steps or signs."""
+        is_doubtful_kind = statement.relation == IS_A and statement.confidence < _SURELY_A_KIND
+        return is_doubtful_kind and bool(_INCLUDES.search(self.text))
 
     def _joins_an_item(self, statement: Statement) -> bool:
         """The mention must be the whole name, which the "cover" of "Remove the cover" is not."""

@@ -10,6 +10,7 @@ from kgx.rulebook import Rulebook
 _WORD = re.compile(r"[^\W\d_]+")
 _UNDECIDED = "un"
 _FEW_WORDS = 6
+_HEADING = 2  # words. The detector takes "Plastics" for another language.
 
 
 class LanguageFilter:
@@ -39,7 +40,7 @@ class LanguageFilter:
 
     def _is_enough_to_go_by(self, words: list[str], english: int) -> bool:
         """The detector stumbles over short technical phrases, so amid English it is trusted less."""
-        is_long = len(words) >= _FEW_WORDS
+        is_long, is_ascii = len(words) >= _FEW_WORDS, "".join(words).isascii()
         if self._has_english and self._was_english:
-            return not english and (is_long or not "".join(words).isascii())
-        return is_long or not english
+            return not english and (is_long or not is_ascii)
+        return is_long or not (english or (is_ascii and len(words) <= _HEADING))
