@@ -57,13 +57,17 @@ class Edge:
 
 @dataclass
 class KnowledgeGraph:
-    """`iris` are by node key, for the nodes that a file or a thesaurus has named."""
+    """`iris` are by node key, for the nodes that a file or a thesaurus has named.
+
+    `predicates` are by relation, for those that a user has given an IRI in place of kgx's own.
+    """
 
     title: str
     nodes: dict[str, Node] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
     iris: dict[str, str] = field(default_factory=dict)
     is_from_text: bool = True
+    predicates: dict[str, str] = field(default_factory=dict)
 
     @property
     def concepts(self) -> list[Node]:

@@ -38,3 +38,12 @@ _EXTENSIONS = {format.value: format for format in Format} | {
 def format_of(path: Path | None) -> Format | None:
     """The format that a file's name suggests, looking through ".gz"."""
     return _EXTENSIONS.get(path.name.lower().removesuffix(".gz").rpartition(".")[2]) if path else None
+
+
+class Ablation(StrEnum):
+    """A part that the published relation network can do without."""
+
+    POSITIONS = "positions"
+    SELF_ATTENTION = "self-attention"
+    ENTITIES = "entities"
+    LATENT_TYPES = "latent-types"

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO, cast
 
 from kgx.errors import OutputError
@@ -45,7 +46,41 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         name = "standard output" if to_stdout else path
-        raise OutputError(f"Cannot write {name}: {(error.strerror or str(error)).lower()}.") from error
+        raise OutputError(f"Cannot write {name}: {_cause(error)}.") from error
+
+
+def make_work_folder(work: Path, *, for_model: Path) -> None:
+    """Call it before training, so that a place where the model cannot go is reported at once."""
+    try:
+        if for_model.exists() and not (for_model / "model.json").exists() and any(for_model.iterdir()):
+            raise OutputError(f"{for_model} has other files and no model: choose a new or empty folder.")
+        work.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"Cannot write {for_model}: {_cause(error)}.") from error
+
+
+@contextmanager
+def open_output_folder(path: Path) -> Iterator[Path]:
+    """A draft that replaces the folder `path` once the block has succeeded. Files that it lacks are carried over."""
+    target = path.resolve()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".kgx-", suffix=".part", dir=target.parent) as scratch:
+            draft = Path(scratch, "new")
+            draft.mkdir()
+            yield draft
+            if target.exists():
+                for entry in target.iterdir():
+                    if not (draft / entry.name).exists():
+                        (shutil.copytree if entry.is_dir() else shutil.copy2)(entry, draft / entry.name)
+                target.rename(Path(scratch, "old"))
+            draft.rename(target)
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {_cause(error)}.") from error
+
+
+def _cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
 
 
 @contextmanager

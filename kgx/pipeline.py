@@ -1,14 +1,14 @@
 """The stages in order: sentences, statements, concepts, hierarchy, triples."""
 
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kgx.concepts.corpus import Corpus
 from kgx.concepts.selection import Selector
 from kgx.concepts.synonyms import join_synonyms
 from kgx.concepts.tallies import Tallies
-from kgx.errors import InputError
+from kgx.errors import InputError, ModelError
 from kgx.folding import Folding
 from kgx.graph import KnowledgeGraph
 from kgx.hierarchy.linking import Linker
@@ -18,8 +18,9 @@ from kgx.models.skos import SkosModel
 from kgx.options import DEFAULT_BASE, Device
 from kgx.rdf.rows import Row
 from kgx.rdf.triples import graph_triples
-from kgx.rdf.vocabulary import Namespace
+from kgx.rdf.vocabulary import Namespace, own_predicates
 from kgx.rulebook import load_rules
+from kgx.scratch import scratch_failures_named
 from kgx.statements.types import Analysis, Statement
 from kgx.text.reading import CorpusReader
 from kgx.text.sentences import Sentence
@@ -67,6 +68,9 @@ class Pipeline:
         self._jobs = settings.jobs or usable_cores()
         folders, device = [Path(folder) for folder in settings.models], Device(settings.device)
         model = choose_folder("relations", folders)
+        if not model.settings["relations"]:
+            raise ModelError(f"The model in {model.path} only classifies marked pairs: use it with kgx classify.")
+        self._predicates = own_predicates(model.settings["relations"], model.settings.get("predicates", {}))
         self._sentence_stage = SentenceStage(
             Recipe.of(model.path, self._rules, device),
             jobs=self._jobs,
@@ -91,6 +95,7 @@ class Pipeline:
     def statements(self, analyses: Iterable[Analysis]) -> Iterator[Statement]:
         return (s for analysis in analyses for s in analysis.statements if s.confidence >= self.threshold)
 
+    @scratch_failures_named()
     def build_graph(self, analyses: Iterable[Analysis]) -> KnowledgeGraph:
         corpus = Corpus(self._folding, pooled_from=min(_POOLED_FROM, self.threshold))
         for analysis in analyses:
@@ -109,4 +114,4 @@ class Pipeline:
         return self._adopter.reconcile(graph, self._linker.link(graph, tallies.together))
 
     def triples(self, graph: KnowledgeGraph) -> list[Row]:
-        return graph_triples(graph, self._names, evidence=self._settings.evidence)
+        return graph_triples(replace(graph, predicates=self._predicates), self._names, evidence=self._settings.evidence)

@@ -1,14 +1,17 @@
-"""SemEval-2010 Task 8: sentences with one marked pair, and its 19 classes."""
+"""The files of SemEval-2010 Task 8: sentences with one marked pair, in its 19 classes or in others."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from kgx.errors import InputError
 from kgx.models.relations import RelationModel
+from kgx.models.runtime import usable_cores
 from kgx.models.words import Words
+from kgx.parallel import ordered_map
 from kgx.text.sentences import MAX_SENTENCE
 from kgx.text.sources import Source
 
@@ -23,7 +26,11 @@ RELATIONS = (
     "Message-Topic",
     "Product-Producer",
 )
-LABELS = ("Other", *(f"{name}({order})" for name in RELATIONS for order in ("e1,e2", "e2,e1")))
+OTHER = "Other"
+LABELS = (OTHER, *(f"{name}({order})" for name in RELATIONS for order in ("e1,e2", "e2,e1")))
+MARKERS = "[]{}"
+_SPELLINGS = {name.lower(): name for name in (OTHER, *RELATIONS)} | {"none": OTHER, "no_relation": OTHER}
+_LABEL = re.compile(r"(\w[^<>()\t]{0,100}?)\s*\(\s*(e1\s*,\s*e2|e2\s*,\s*e1)\s*\)|(\w[\w:/-]*)", re.I)
 _SENTENCE = re.compile(r'(?:([^\t]+|\d+)(?:\t| (?=")))?"?(.*?)<e1>(\s*\S.*)</e1>(.*)<e2>(\s*\S.*)</e2>(.*?)"?', re.I)
 
 
@@ -33,7 +40,8 @@ class Record:
 
     id: str
     parts: tuple[str, ...]
-    label: str | None = None
+    label: str = ""
+    line: int = 0
 
     @property
     def text(self) -> str:
@@ -49,6 +57,29 @@ class Record:
         before, first, between, second, after = self.parts
         return replace(self, parts=(f"{before} [ ", first, f" ] {between} {{ ", second, f" }} {after}"))
 
+    def as_read_by(self, model: RelationModel) -> "Record":
+        return self.with_markers() if model.reads_markers else self
+
+
+def classes_of(model: RelationModel) -> Sequence[str]:
+    return model.labels or LABELS
+
+
+def relation_of(label: str) -> str:
+    return label.partition("(")[0]
+
+
+def classes_for(records: Sequence[Record]) -> tuple[str, ...]:
+    """Task 8's own 19 if they cover the records, or else those that occur."""
+    found = {record.label for record in records if record.label}
+    return LABELS if found <= set(LABELS) else (OTHER, *sorted(found - {OTHER}))
+
+
+def _label(match: re.Match[str]) -> str:
+    name, order = match[1] or match[3], "".join((match[2] or "").lower().split())
+    name = _SPELLINGS.get(name.lower(), name)
+    return f"{name}({order})" if order and name != OTHER else name
+
 
 def read_records(source: Source) -> list[Record]:
     """A sentence without an id gets its line number."""
@@ -59,26 +90,20 @@ def read_records(source: Source) -> list[Record]:
                 raise InputError(f"{source.shown_name}, line {number}: over {2 * MAX_SENTENCE} characters long.")
             if match := _SENTENCE.fullmatch(line):
                 name, *parts = match.groups()
-                records.append(Record(name or str(number), tuple(parts)))
-            elif records and line in LABELS:
-                records[-1].label = line
-            elif line and not line.startswith("Comment"):
+                records.append(Record(name or str(number), tuple(parts), line=number))
+            elif not line or line.lower().startswith("comment:"):
+                continue
+            elif records and not records[-1].label and (match := _LABEL.fullmatch(line)):
+                records[-1].label = _label(match)
+            else:
                 raise InputError(f"{source.shown_name}, line {number}: expected <e1>…</e1> and then <e2>…</e2>.")
     return records
 
 
 def classify(model: RelationModel, record: Record) -> str:
-    record = record.with_markers() if model.reads_markers else record
-    return LABELS[model.score_task8(record.text, record.head_words).argmax()]
+    record = record.as_read_by(model)
+    return classes_of(model)[model.score_task8(record.text, record.head_words).argmax()]
 
 
-def macro_f1(labels: Sequence[str], answers: Sequence[str]) -> float:
-    """The official score: over the nine relations, without Other, and a wrong direction is wrong."""
-    scores = []
-    for relation in RELATIONS:
-        right = sum(
-            label == answer and label.startswith(relation) for label, answer in zip(labels, answers, strict=True)
-        )
-        if total := sum(name.startswith(relation) for name in (*labels, *answers)):
-            scores.append(2 * right / total)
-    return 100 * sum(scores) / max(1, len(scores))
+def classify_all(model: RelationModel, records: Sequence[Record]) -> list[str]:
+    return list(ordered_map(partial(classify, model), records, usable_cores()))

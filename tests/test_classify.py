@@ -1,6 +1,6 @@
 import pytest
 
-from kgx.task8 import macro_f1
+from kgx.evaluation.marked import macro_f1
 
 SENTENCES = """\
 7\t"The <e1>storm</e1> caused a <e2>flash flood</e2>."

@@ -43,7 +43,7 @@ def workshop(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recipe(workshop):
-    schedule = Schedule(epochs=8, batch_words=40, encoder_rate=1e-3)
+    schedule = Schedule(epochs=8, batch_size=40, encoder_rate=1e-3)
     return Recipe(
         labelled=[workshop / "labelled.jsonl"],
         base=str(workshop / "base"),
@@ -54,7 +54,7 @@ def recipe(workshop):
 
 @pytest.fixture(scope="module")
 def model(workshop, recipe):
-    assert train(recipe, workshop / "model", workshop / "work").f1 > 0.9
+    assert train(recipe, workshop / "model", workshop / "work").statements.f1 > 0.9
     return workshop / "model"
 
 

@@ -62,7 +62,8 @@ class EdgeAdder:
             self._leave_out(edge, reason)
             return
         subject, target = self._nodes.iri(edge.subject), self._nodes.iri(edge.object)
-        row, statements = (subject, predicate_iri(edge.relation), target), self._source.statements_of(edge)
+        predicate = self._source.graph.predicates.get(edge.relation) or predicate_iri(edge.relation)
+        row, statements = (subject, predicate, target), self._source.statements_of(edge)
         if subject == target:
             reason = "both ends are the same concept"
         elif edge.relation not in (BROADER, RELATED):

@@ -1,6 +1,6 @@
 """The RDF that `kgx extract` wrote, read back as a knowledge graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from kgx.folding import Folding
 from kgx.graph import BROADER, RELATED, SAME_AS, Edge, Evidence, KnowledgeGraph, Node
 from kgx.rdf.reading import Document, read_rdf
 from kgx.rdf.rows import Index
-from kgx.rdf.vocabulary import GRAPH_FORMAT_VERSION, KGX, RDF, RDFS, SKOS, predicate_iri, property_label
+from kgx.rdf.vocabulary import GRAPH_FORMAT_VERSION, KGX, RDF, RDFS, RELATION_NAME, SKOS, predicate_iri, property_label
 from kgx.text.sources import Source
 
 # The methods of an edge that has no rdf:Statement. Its confidence is given as 1, and means nothing.
@@ -49,9 +49,9 @@ def extraction_of(document: Document) -> Extraction:
         raise InputError(f"{document.name} has a count, offset or confidence that is not a number.") from error
 
 
-def _relation(predicate: str) -> str | None:
-    if predicate in _RELATIONS:
-        return _RELATIONS[predicate]
+def _relation(predicate: str, known: Mapping[str, str]) -> str | None:
+    if predicate in known:
+        return known[predicate]
     return property_label(predicate).replace(" ", "_") if predicate.startswith(KGX) else None
 
 
@@ -59,6 +59,9 @@ class _Reader:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._index: Index = document.index
+        names = {iri: self._index.text(iri, RELATION_NAME) for iri in self._index.subjects(RELATION_NAME)}
+        self._predicates = {name: iri for iri, name in sorted(names.items())}
+        self._relations = names | _RELATIONS
         self._keys: dict[str, str] = {}
         self._statements: dict[tuple[str, str, str], list[str]] = {}
 
@@ -68,7 +71,7 @@ class _Reader:
         if any(self._integer(scheme, "formatVersion") > GRAPH_FORMAT_VERSION for scheme in schemes):
             raise InputError(f"{self._document.name} was written by a newer kgx: upgrade to read it.")
         graph = KnowledgeGraph(index.text(schemes[0], RDFS + "label") if schemes else self._document.name)
-        iris = graph.iris
+        iris, graph.predicates = graph.iris, self._predicates
         concepts = set(index.instances(SKOS + "Concept"))
         for iri in sorted({*concepts, *index.instances(KGX + "Entity")}):
             labels = self._english(iri, SKOS + "prefLabel") or self._english(iri, RDFS + "label")
@@ -110,7 +113,7 @@ class _Reader:
         if predicate == SKOS + "narrower":
             subject, predicate, target = target, SKOS + "broader", subject
         first, second = self._keys.get(subject), self._keys.get(target)
-        if first and second and first != second and (relation := _relation(predicate)):
+        if first and second and first != second and (relation := _relation(predicate, self._relations)):
             return first, relation, second
         return None
 

@@ -11,6 +11,7 @@ from kgx.rdf.vocabulary import (
     KGX,
     RDF,
     RDFS,
+    RELATION_NAME,
     SKOS,
     XSD,
     Namespace,
@@ -49,7 +50,11 @@ class _Describer:
         for node in graph.nodes.values():
             yield from self._node(node, is_top=node.key not in children)
         for edge in graph.edges:
-            yield from self._edge(edge)
+            yield from self._edge(edge, graph.predicates.get(edge.relation) or predicate_iri(edge.relation))
+        for relation in graph.predicates.keys() & {edge.relation for edge in graph.edges}:
+            iri = graph.predicates[relation]
+            yield iri, TYPE, RDF + "Property"
+            yield iri, RELATION_NAME, _text(relation, "")
 
     def _node(self, node: Node, *, is_top: bool) -> Iterator[Row]:
         iri, scheme = self._iri(node.key), self._names.scheme
@@ -74,8 +79,8 @@ class _Describer:
             yield iri, note, _text(" ".join(quote.sentence.split()))
             yield iri, KGX + "quotedFrom", _text(f"{quote.source}, {quote.location}", "")
 
-    def _edge(self, edge: Edge) -> Iterator[Row]:
-        subject, predicate, target = self._iri(edge.subject), predicate_iri(edge.relation), self._iri(edge.object)
+    def _edge(self, edge: Edge, predicate: str) -> Iterator[Row]:
+        subject, target = self._iri(edge.subject), self._iri(edge.object)
         yield subject, predicate, target
         if edge.relation in (BROADER, RELATED):
             yield target, SKOS + ("narrower" if edge.relation == BROADER else "related"), subject

@@ -29,7 +29,7 @@ class WordVectors:
 
 
 def word_tokenizer(words: Sequence[str]) -> Tokenizer:
-    """A text's ids are places in `words`. UNKNOWN stands at both ends, where BERT's tokenizer has its special tokens."""
+    """A text's ids are places in `words`. UNKNOWN stands at both ends, where BERT has its special tokens."""
     tokenizer = Tokenizer(models.WordLevel({word: row for row, word in enumerate(words)}, UNKNOWN))
     tokenizer.normalizer = normalizers.Lowercase()
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(WORD.pattern), "removed", invert=True)
@@ -86,8 +86,9 @@ def _spacy_entries(pipeline: Path) -> list[tuple[str, Floats]]:
         matrix = np.asarray(np.load(vocab / "vectors", mmap_mode="r"))
     except (OSError, ValueError) as error:
         raise InputError(f"{pipeline} is not a spaCy pipeline with word vectors.") from error
-    found = sorted((rows[key], word) for word in words if (key := _spacy_key(word)) in rows)
-    return [(word, matrix[row]) for row, word in found]
+    # The keys are in order of frequency; the rows and the strings are not.
+    by_key = {_spacy_key(word): word for word in words}
+    return [(by_key[key], matrix[row]) for key, row in rows.items() if key in by_key]
 
 
 def _location(given: str | Path) -> Path:

@@ -11,18 +11,22 @@ from torch import Tensor
 
 from kgx.models.scores import SentenceScores, all_pairs, likely_arguments, mention_heads
 from kgx.models.words import Indices, Words
-from kgx.training.relations.network import RelationNetwork, WordOutputs
+from kgx.training.relations.examples import MarkedPair
+from kgx.training.relations.network import RelationNetwork
+from kgx.training.relations.parts import WordOutputs
 
 
-def same_length_batches(sentences: Sequence[Words], batch_words: int, rng: random.Random) -> list[list[int]]:
-    """Shuffled batches of indices. One word count a batch spares the BLSTM any padding."""
+def same_length_batches(
+    sentences: Sequence[Words], size: int, rng: random.Random, *, in_words: bool = True
+) -> list[list[int]]:
+    """Shuffled batches of indices, of about `size` words or sentences. One word count a batch needs no padding."""
     by_length = defaultdict(list)
     for index, words in enumerate(sentences):
         by_length[len(words)].append(index)
     batches = []
     for length, members in by_length.items():
         members.sort(key=lambda index: len(sentences[index].pieces) + 3 * rng.random())
-        count = min(len(members), max(1, round(len(members) * length / batch_words)))
+        count = min(len(members), max(1, round(len(members) * (length if in_words else 1) / size)))
         batches += [part.tolist() for part in np.array_split(members, count)]
     rng.shuffle(batches)
     return batches
@@ -42,7 +46,7 @@ def mixed_precision(network: RelationNetwork) -> AbstractContextManager[object]:
 def encode(network: RelationNetwork, sentences: Sequence[Words]) -> WordOutputs:
     lengths = np.array([len(words.pieces) for words in sentences])
     mask = np.arange(lengths.max()) < lengths[:, None]
-    pieces = np.full(mask.shape, network.encoder.transformer.config.pad_token_id)
+    pieces = np.full(mask.shape, network.encoder.padding)
     pieces[mask] = np.concatenate([words.pieces for words in sentences])
     per_word = np.array([(words.first_piece, words.last_piece, words.shapes) for words in sentences]).swapaxes(0, 1)
     inputs = [torch.as_tensor(array, device=device_of(network)) for array in (pieces, *per_word, mask)]
@@ -54,6 +58,13 @@ def with_rows(indices: Sequence[Indices], device: torch.device) -> Tensor:
     """Join each sentence's (count, n) word indices into one (total, 1 + n) tensor led by the sentence's row."""
     rows = np.repeat(np.arange(len(indices)), [len(part) for part in indices])
     return torch.as_tensor(np.column_stack([rows, np.concatenate(indices)]), device=device)
+
+
+def task8_logits(network: RelationNetwork, records: Sequence[MarkedPair]) -> Tensor:
+    states = encode(network, [record.words for record in records]).states
+    pairs = with_rows([np.array([record.pair]) for record in records], device_of(network))
+    logits: Tensor = network.classifier(states, pairs).task8.float()
+    return logits
 
 
 def predict(

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from kgx import task8
 from kgx.evaluation.labelled import LabelledSentence
+from kgx.evaluation.marked import macro_f1
 from kgx.evaluation.scoring import Figures, Judgement, Verdict, as_sentences, judge
 from kgx.folding import Folding
 from kgx.models.folder import open_folder, write_settings
 from kgx.models.relations import RelationModel
-from kgx.models.runtime import usable_cores
 from kgx.models.scores import log_odds
-from kgx.parallel import ordered_map
 from kgx.rulebook import builtin_rules
 from kgx.statements.analyser import Analyser
 from kgx.training.relations.export import UNCALIBRATED
@@ -41,7 +41,7 @@ def calibrate(path: Path, dev: Sequence[LabelledSentence]) -> Figures:
     model = RelationModel(folder)
     analyser = Analyser(model, builtin_rules(), Folding())
     sentences = as_sentences(dev)
-    scored = list(ordered_map(model.score, [sentence.text for sentence in dev], usable_cores()))
+    scored = model.score_all([sentence.text for sentence in dev])
 
     def judged() -> Judgement:
         found = (
@@ -54,3 +54,9 @@ def calibrate(path: Path, dev: Sequence[LabelledSentence]) -> Figures:
     threshold = next((at for at in _THRESHOLDS if judgement.figures(at).precision >= WANTED_PRECISION), _THRESHOLDS[0])
     write_settings(path, "relations", folder.settings | {"calibration": model.calibration, "threshold": threshold})
     return judgement.figures(threshold)
+
+
+def score_marked(path: Path, dev: Sequence[task8.Record]) -> float:
+    """The exported model's macro-F1, which int8 weights may have moved."""
+    answers = task8.classify_all(RelationModel(open_folder(path)), dev)
+    return round(macro_f1([record.label for record in dev], answers), 1)

@@ -5,19 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from kgx import task8
-from kgx.errors import InputError
 from kgx.evaluation.labelled import LabelledSentence
 from kgx.folding import PREPOSITIONS
 from kgx.models.scores import SentenceScores, relation_class
 from kgx.models.words import WORD, Floats, Words, split_words
-from kgx.text.sources import one_source
-from kgx.training.relations.network import MAX_WORDS_AFTER_HEAD, MAX_WORDS_BEFORE_HEAD
+from kgx.training.relations.parts import MAX_WORDS_AFTER_HEAD, MAX_WORDS_BEFORE_HEAD
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Example:
 
 @dataclass(frozen=True)
 class MarkedPair:
-    """A Task 8 record: the head words of its two entities, and an index into task8.LABELS."""
+    """A Task 8 record: the head words of its two entities, and the index of its class."""
 
     words: Words
     pair: tuple[int, int]
@@ -47,14 +44,10 @@ class _Span:
         return self != other and self.first <= other.first and other.last <= self.last
 
 
-def read_task8(path: Path, tokenizer: Tokenizer) -> list[MarkedPair]:
-    marked = []
-    for record in map(task8.Record.with_markers, task8.read_records(one_source(path))):
-        if not record.label:
-            raise InputError(f"{path}: sentence {record.id} has no label on the line after it.")
-        words = split_words(record.text, tokenizer)
-        marked.append(MarkedPair(words, record.head_words(words), task8.LABELS.index(record.label)))
-    return marked
+def to_marked_pair(record: task8.Record, tokenizer: Tokenizer, labels: Sequence[str]) -> MarkedPair:
+    marked = record.with_markers()
+    words = split_words(marked.text, tokenizer)
+    return MarkedPair(words, marked.head_words(words), labels.index(record.label))
 
 
 def _head(words: Words, first: int, last: int) -> int:

@@ -5,34 +5,28 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
+from statistics import fmean
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from kgx.training.relations.batches import mixed_precision, predict, same_length_batches
+from kgx.output import open_output
+from kgx.training.relations.batches import mixed_precision, same_length_batches
+from kgx.training.relations.choosing import Choice, statement_scores, task8_score
 from kgx.training.relations.examples import Example, MarkedPair
 from kgx.training.relations.losses import statement_loss, task8_loss
-from kgx.training.relations.network import Architecture, RelationNetwork
+from kgx.training.relations.network import RelationNetwork
+from kgx.training.relations.parts import Architecture
+from kgx.training.relations.schedule import Schedule, Updater
 
 log = logging.getLogger(__name__)
-CHECKPOINT_SECONDS = 300
+CHECKPOINT_SECONDS = 120
+REPORT_SECONDS = 30
 Step = Callable[[RelationNetwork], Tensor]
-
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int = 4
-    encoder_rate: float = 1.5e-4
-    head_rate: float = 1e-3
-    layer_decay: float = 0.9
-    frozen_layers: int = 0
-    batch_words: int = 640
-    taught_passes: float = 1.0
-    task8_repeats: int = 1
-    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -42,100 +36,93 @@ class TrainingData:
     labelled: Sequence[Example]
     dev: Sequence[Example]
     task8: Sequence[MarkedPair] = ()
+    task8_dev: Sequence[MarkedPair] = ()
     taught: Sequence[Example] = ()
 
 
-def dev_scores(network: RelationNetwork, dev: Sequence[Example]) -> dict[str, float]:
-    """Best F1, and recall at two precisions, of edges between head words."""
-    found = []
-    for index, scores in predict(network, [example.words for example in dev]):
-        targets = dev[index].targets
-        wanted = {tuple(pair): row for pair, row in zip(targets.pairs.tolist(), targets.relations, strict=True)}
-        for pair, row in zip(scores.pairs.tolist(), scores.relations, strict=True):
-            best, target = 1 + row[1:].argmax(), wanted.get(tuple(pair))
-            if target is None or target.any():
-                found.append((row[best], target is not None and target[best] > 0))
-    hits = np.cumsum([right for _, right in sorted(found, reverse=True)])
-    precision = hits / np.arange(1, len(hits) + 1)
-    recall = hits / max(1, sum(example.targets.relations.sum() for example in dev))
-    figures = {"f1": (2 * precision * recall / np.maximum(precision + recall, 1e-9)).max(initial=0)}
-    figures |= {f"recall_at_{level}": recall[precision >= level].max(initial=0) for level in (0.7, 0.8)}
-    return {name: round(float(value), 3) for name, value in figures.items()}
-
-
-def _optimizer(network: RelationNetwork, schedule: Schedule) -> torch.optim.AdamW:
-    transformer = network.encoder.transformer
-    layers = transformer.encoder.layer
-    for frozen in transformer.embeddings, *layers[: schedule.frozen_layers]:
-        frozen.requires_grad_(False)
-    groups = [
-        {"params": list(layer.parameters()), "lr": schedule.encoder_rate * schedule.layer_decay**depth}
-        for depth, layer in enumerate(reversed(layers[schedule.frozen_layers :]))
-    ]
-    heads = [parameter for name, parameter in network.named_parameters() if ".transformer." not in name]
-    return torch.optim.AdamW([*groups, {"params": heads, "lr": schedule.head_rate}], betas=(0.9, 0.98), fused=True)
-
-
-def _plan_epoch(data: TrainingData, schedule: Schedule, epoch: int) -> list[Step]:
+def _plan_epoch(data: TrainingData, schedule: Schedule, epoch: int, epochs: int) -> list[Step]:
     rng = random.Random(f"{schedule.seed}/{epoch}")
-    share = round(len(data.taught) * schedule.taught_passes / schedule.epochs)
+    batches = partial(same_length_batches, size=schedule.batch_size, rng=rng, in_words=not schedule.published)
+    share = round(len(data.taught) * schedule.taught_passes / epochs)
     turn = range(epoch * share, (epoch + 1) * share)
     examples = [*data.labelled, *(data.taught[index % len(data.taught)] for index in turn)]
     steps: list[Step] = [
         partial(statement_loss, examples=[examples[index] for index in batch])
-        for batch in same_length_batches([example.words for example in examples], schedule.batch_words, rng)
+        for batch in batches([example.words for example in examples])
     ]
     steps += [
-        partial(task8_loss, records=[data.task8[index] for index in batch])
+        partial(task8_loss, records=[data.task8[index] for index in batch], smoothing=schedule.label_smoothing)
         for _ in range(schedule.task8_repeats)
-        for batch in same_length_batches([record.words for record in data.task8], schedule.batch_words, rng)
+        for batch in batches([record.words for record in data.task8])
     ]
     rng.shuffle(steps)
     return steps
 
 
+def _score_epoch(network: RelationNetwork, data: TrainingData, epoch: int) -> float:
+    """Report the dev figures, and return the one to choose by."""
+    figures = statement_scores(network, data.dev) if data.dev else {}
+    if data.task8_dev:
+        figures["macro_f1"] = task8_score(network, data.task8_dev)
+    log.info("dev after epoch %d: %s", epoch, ", ".join(f"{name} {value}" for name, value in figures.items()))
+    return next(iter(figures.values()))
+
+
 def load_network(checkpoint: Path) -> RelationNetwork:
     saved = torch.load(checkpoint, map_location="cpu", mmap=True)
     network = RelationNetwork(Architecture(**saved["architecture"]))
-    network.load_state_dict(saved["network"])
+    network.load_state_dict(saved.get("choice", {}).get("weights") or saved["network"])
     return network.eval()
 
 
-def fit(network: RelationNetwork, data: TrainingData, schedule: Schedule, checkpoint: Path) -> None:
-    """Train `network` in place, going on from `checkpoint` if it exists."""
+def fit(network: RelationNetwork, data: TrainingData, schedule: Schedule, checkpoint: Path) -> tuple[int, int]:
+    """Train `network` in place, going on from `checkpoint` if it exists. Returns the epoch kept, and the last."""
     torch.manual_seed(schedule.seed)
-    optimizer = _optimizer(network, schedule)
-    peak_rates = [group["lr"] for group in optimizer.param_groups]
-    epochs = [_plan_epoch(data, schedule, epoch) for epoch in range(schedule.epochs)]
+    updater, choice, done = Updater(network, schedule), Choice(), 0
+    count = schedule.epoch_count(len(_plan_epoch(data, schedule, 0, schedule.least_epochs)))
+    epochs = [_plan_epoch(data, schedule, epoch, count) for epoch in range(count)]
     steps = [step for epoch in epochs for step in epoch]
-    epoch_ends = set(np.cumsum([len(epoch) for epoch in epochs]).tolist())
-    done = 0
+    epoch_ending_at = {end: epoch for epoch, end in enumerate(accumulate(map(len, epochs)), 1)}
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu")
         network.load_state_dict(saved["network"])
-        optimizer.load_state_dict(saved["optimizer"])
-        done = saved["step"]
+        for optimizer, state in zip(updater.optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(state)
+        torch.set_rng_state(saved["random"])
+        choice, done = Choice(**saved["choice"]), saved["step"]
+        log.info("resuming after step %d of %d", done, len(steps))
 
-    saved_at, losses = time.monotonic(), []
+    started = saved_at = reported_at = time.monotonic()
+    losses = []
     for number, step in enumerate(steps[done:], done + 1):
-        progress = number / (len(steps) + 1)
-        for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
-            group["lr"] = peak * min(progress / 0.04, 1.0, (1 - progress) / 0.8)
         network.train()
         with mixed_precision(network):
-            loss = step(network) / schedule.batch_words
+            loss = step(network) / schedule.batch_size
         torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        optimizer.step()
-        optimizer.zero_grad()
+        updater.step(number / (len(steps) + 1))
         losses.append(loss.item())
-        if number % 50 == 0:
-            log.info("step %d of %d: loss %.4f", number, len(steps), np.mean(losses[-50:]))
-        if number in epoch_ends:
-            log.info("dev after step %d: %s", number, dev_scores(network, data.dev))
-        if number in epoch_ends or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-            state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "step": number}
-            unfinished = checkpoint.with_suffix(".part")
-            torch.save({"architecture": asdict(network.architecture), **state}, unfinished)
-            unfinished.replace(checkpoint)
+        if (now := time.monotonic()) - reported_at > REPORT_SECONDS:
+            left = timedelta(seconds=round((now - started) / (number - done) * (len(steps) - number)))
+            log.info("step %d of %d: loss %.4f, about %s left", number, len(steps), fmean(losses), left)
+            reported_at, losses = now, []
+        if epoch := epoch_ending_at.get(number):
+            score = partial(_score_epoch, network, data, epoch)
+            if schedule.published:
+                choice.consider(network, epoch, schedule.averaged_epochs, score)
+            else:
+                score()
+        if number == len(steps) or now - saved_at > CHECKPOINT_SECONDS:
+            state = {
+                "architecture": asdict(network.architecture),
+                "network": network.state_dict(),
+                "optimizers": [optimizer.state_dict() for optimizer in updater.optimizers],
+                "random": torch.get_rng_state(),
+                "choice": vars(choice),
+                "step": number,
+            }
+            with open_output(checkpoint) as stream:
+                torch.save(state, stream)
             saved_at = time.monotonic()
+    if choice.weights:
+        network.load_state_dict(choice.weights)
+    return choice.epoch or count, count

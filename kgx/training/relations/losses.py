@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from kgx.models.scores import SentenceScores, all_pairs, likely_arguments
 from kgx.models.words import Floats, Indices
-from kgx.training.relations.batches import device_of, encode, with_rows
+from kgx.training.relations.batches import device_of, encode, task8_logits, with_rows
 from kgx.training.relations.examples import Example, MarkedPair
 from kgx.training.relations.network import RelationNetwork
 
@@ -52,9 +52,6 @@ def statement_loss(network: RelationNetwork, examples: Sequence[Example]) -> Ten
     return MENTION_WEIGHT * mention_loss + cross_entropy(logits.float(), wanted, reduction="sum")
 
 
-def task8_loss(network: RelationNetwork, records: Sequence[MarkedPair]) -> Tensor:
-    device = device_of(network)
-    states = encode(network, [record.words for record in records]).states
-    logits = network.classifier(states, with_rows([np.array([record.pair]) for record in records], device)).task8
-    labels = torch.tensor([record.label for record in records], device=device)
-    return cross_entropy(logits.float(), labels, reduction="sum", label_smoothing=0.05)
+def task8_loss(network: RelationNetwork, records: Sequence[MarkedPair], smoothing: float) -> Tensor:
+    labels = torch.tensor([record.label for record in records], device=device_of(network))
+    return cross_entropy(task8_logits(network, records), labels, reduction="sum", label_smoothing=smoothing)

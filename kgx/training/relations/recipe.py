@@ -1,92 +1,117 @@
 """From labelled files to a finished model folder."""
 
 import hashlib
-import random
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from pickle import UnpicklingError
 
 import torch
 
 from kgx.errors import InputError
-from kgx.evaluation.labelled import LabelledSentence, read_labelled
-from kgx.evaluation.scoring import Figures
-from kgx.models.folder import open_folder
+from kgx.models.folder import open_folder, write_settings
 from kgx.models.relations import RelationModel
 from kgx.models.words import split_words
+from kgx.options import Ablation
+from kgx.output import make_work_folder, open_output_folder
+from kgx.rdf.vocabulary import checked_predicates
 from kgx.rulebook import builtin_rules
 from kgx.text.reading import CorpusReader
 from kgx.text.sources import find_sources
-from kgx.training.onnx_export import base_tokenizer
-from kgx.training.relations.calibration import calibrate
-from kgx.training.relations.examples import Example, mark_capitals, read_task8, to_example
+from kgx.training.relations import starting
+from kgx.training.relations.calibration import calibrate, score_marked
+from kgx.training.relations.card import Outcome, model_card
+from kgx.training.relations.examples import Example, mark_capitals, to_example, to_marked_pair
 from kgx.training.relations.export import export
-from kgx.training.relations.fit import Schedule, TrainingData, fit
-from kgx.training.relations.network import Architecture, RelationNetwork
+from kgx.training.relations.fit import TrainingData, fit
+from kgx.training.relations.material import Material, read_material
+from kgx.training.relations.network import RelationNetwork
+from kgx.training.relations.parts import Architecture
+from kgx.training.relations.schedule import Schedule
 from kgx.training.relations.teaching import choose_sentences, teach
 
-DEV_SENTENCES = 1000
-TASK8_DEV_RECORDS = 800
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """With a published schedule, `base` names word vectors. `task8` teaches marked pairs only, never extraction."""
+
     labelled: Sequence[Path]
     base: str
     layers: int | None = None
     encoder_dropout: float = 0.0
+    without: Sequence[Ablation] = ()
     schedule: Schedule = field(default_factory=Schedule)
     task8: Path | None = None
     teacher: Path | None = None
     texts: Sequence[Path] = ()
     taught: int = 0
     start_from: Path | None = None
+    # Left out of the fingerprint, so that other IRIs need no new training.
+    predicates: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
-def split_dev(sentences: Sequence[LabelledSentence]) -> tuple[list[LabelledSentence], list[LabelledSentence]]:
-    """Training and dev sentences. Dev comes from the uniformly drawn ones, if any are marked so."""
-    pool = [index for index, sentence in enumerate(sentences) if sentence.uniform] or range(len(sentences))
-    dev = set(random.Random(0).sample(pool, min(DEV_SENTENCES, len(pool) // 5)))
-    return [s for index, s in enumerate(sentences) if index not in dev], [sentences[index] for index in sorted(dev)]
+def _network(recipe: Recipe, material: Material) -> RelationNetwork:
+    torch.manual_seed(recipe.schedule.seed)
+    architecture = Architecture(
+        recipe.base,
+        recipe.layers,
+        material.relations,
+        encoder_dropout=recipe.encoder_dropout,
+        labels=material.labels,
+        without=tuple(sorted(part.value for part in recipe.without)),
+    )
+    if recipe.schedule.published:
+        network = starting.on_word_vectors(architecture, material.texts)
+    else:
+        network = starting.on_transformer(architecture)
+    if recipe.start_from:
+        starting.start_from(network, recipe.start_from)
+    return network.to("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def training_data(
-    recipe: Recipe, relations: Sequence[str], sentences: Sequence[LabelledSentence], work: Path
-) -> TrainingData:
-    tokenizer = base_tokenizer(recipe.base)
-    labelled, dev = ([to_example(s, tokenizer, relations) for s in part] for part in split_dev(sentences))
-    task8 = read_task8(recipe.task8, tokenizer) if recipe.task8 else []
-    random.Random(0).shuffle(task8)
-    taught = []
+def training_data(recipe: Recipe, architecture: Architecture, material: Material, work: Path) -> TrainingData:
+    tokenizer, taught = architecture.tokenizer(), []
+    labelled, dev = (
+        [to_example(sentence, tokenizer, architecture.relations) for sentence in part]
+        for part in (material.sentences, material.dev_sentences)
+    )
+    marked, marked_dev = (
+        [to_marked_pair(record, tokenizer, architecture.labels) for record in part]
+        for part in (material.records, material.dev_records)
+    )
     if recipe.teacher:
         teacher = RelationModel(open_folder(recipe.teacher))
-        if teacher.relations != list(relations):
+        if not labelled or teacher.relations != list(architecture.relations):
             raise InputError(f"The teacher in {recipe.teacher} knows other relations than the labelled sentences have.")
-        reader = CorpusReader(find_sources(recipe.texts), builtin_rules())
-        texts = choose_sentences((sentence.text for sentence in reader), sentences, recipe.taught)
+        unlabelled = (sentence.text for sentence in CorpusReader(find_sources(recipe.texts), builtin_rules()))
+        texts = choose_sentences(unlabelled, material.sentences + material.dev_sentences, recipe.taught)
         answers = zip(texts, teach(teacher, texts, work), strict=True)
         taught = [Example(split_words(text, tokenizer), scores) for text, scores in answers]
     mark_capitals([*labelled, *taught])
-    return TrainingData(labelled, dev, task8[min(TASK8_DEV_RECORDS, len(task8) // 10) :], taught)
+    return TrainingData(labelled, dev, marked, marked_dev, taught)
 
 
-def train(recipe: Recipe, folder: Path, work: Path) -> Figures:
-    """Train into `folder` and return the dev figures. A run with the same recipe and `work` folder resumes."""
-    sentences = [sentence for path in recipe.labelled for sentence in read_labelled(path)]
-    relations = tuple(sorted({edge[1] for sentence in sentences for edge in sentence.edges}))
-    if not relations:
-        raise InputError("The labelled sentences have no edges to learn from.")
-    work.mkdir(parents=True, exist_ok=True)
-    torch.manual_seed(recipe.schedule.seed)
-    architecture = Architecture(recipe.base, recipe.layers, relations, encoder_dropout=recipe.encoder_dropout)
-    network = RelationNetwork(architecture).to("cuda" if torch.cuda.is_available() else "cpu")
-    if recipe.start_from:
-        try:
-            network.load_state_dict(torch.load(recipe.start_from, map_location="cpu", mmap=True)["network"])
-        except (OSError, RuntimeError, KeyError, UnpicklingError) as error:
-            raise InputError(f"{recipe.start_from} is not a checkpoint with this encoder and relations.") from error
-    fingerprint = hashlib.blake2b(repr((recipe, sentences)).encode(), digest_size=6).hexdigest()
-    fit(network, training_data(recipe, relations, sentences, work), recipe.schedule, work / f"{fingerprint}.pt")
-    export(network, folder, task8=bool(recipe.task8))
-    return calibrate(folder, split_dev(sentences)[1])
+def train(recipe: Recipe, folder: Path, work: Path) -> Outcome:
+    """Train into `folder`, which appears whole or not at all. A run with the same recipe and `work` folder resumes."""
+    material = read_material(recipe.labelled, recipe.task8, extract_from_records=not recipe.schedule.published)
+    predicates = checked_predicates(material.relations, recipe.predicates)
+    network = _network(recipe, material)
+    make_work_folder(work, for_model=folder)
+    data = training_data(recipe, network.architecture, material, work)
+    log.info("training on %s", ", ".join(f"{name} ({size:,})" for name, size in material.sizes))
+    fingerprint = hashlib.blake2b(repr((recipe, material)).encode(), digest_size=6).hexdigest()
+    epochs = fit(network, data, recipe.schedule, work / f"{fingerprint}.pt")
+    with open_output_folder(folder) as draft:
+        export(network, draft, sample=material.texts, task8=bool(material.records))
+        names = {"predicates": predicates, "labels": material.labels}
+        write_settings(draft, "relations", open_folder(draft).settings | names)
+        outcome = Outcome(
+            *epochs,
+            statements=calibrate(draft, material.dev_sentences) if material.relations else None,
+            macro_f1=score_marked(draft, material.dev_records) if material.dev_records else None,
+        )
+        card = model_card(network.architecture, recipe.schedule, material, open_folder(draft).settings, outcome)
+        (draft / "MODEL_CARD.md").write_text(card, "utf-8")
+    return outcome
