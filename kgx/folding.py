@@ -10,6 +10,7 @@ _HYPHENS = re.compile(r"[\u2010-\u2013\u2212]")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b-\u200d\u2060\ufeff\ufffe\uffff]")
 # "+" and "#" tell C++ and C# from C, and a closing "-" tells an ion from its element.
 _KEY_WORD = re.compile(r"[^\W_]+(?:(?<=\d)\.\d+)*(?:[+#]+|-(?=$|\)| (?!and\b|or\b|to\b)))?")
+_PLAIN_WORDS = re.compile(r"[a-z]+(?: [a-z]+)*")
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z][A-Z\d])s$")
 # A phrase's head is the last word before any of these.
 PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by"})
@@ -66,6 +67,8 @@ class Folding:
 
     def _key(self, label: str) -> str:
         """Words without case, accents or punctuation. An acronym by itself keeps its case: "US" is not "us"."""
+        if _PLAIN_WORDS.fullmatch(label):
+            return label.removeprefix("the ")
         letters = unicodedata.normalize("NFKD", self._joining_hyphen.sub(r"\1", tidy(label)))
         plain = re.sub(r"'s\b|(?<=\b[A-Z])\.|[\u0300-\u036f]", "", letters)
         words = _KEY_WORD.findall(plain)

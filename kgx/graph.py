@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 IS_A = "is_a"
 SAME_AS = "same_as"
 CAUSES = "causes"
@@ -10,8 +12,8 @@ BROADER = "broader"
 RELATED = "related"
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Evidence:
+# Not a dataclass, as a corpus has millions: these are quicker to make and store, and the garbage collector skips them.
+class Evidence(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A sentence and where it stands. All offsets count characters of the decoded source."""
 
     source: str
@@ -20,6 +22,9 @@ class Evidence:
     sentence: str
     subject: tuple[int, int] | None = None
     object: tuple[int, int] | None = None
+
+    def __lt__(self, other: "Evidence") -> bool:
+        return msgspec.structs.astuple(self) < msgspec.structs.astuple(other)
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,7 +79,7 @@ class Selector:
             is_name=is_name,
             alt_labels=tuple(sorted(alt_labels.values())),
             frequency=tally.frequency,
-            document_count=len(set(tally.documents)),
+            document_count=tally.document_count,
             score=round(termhood**2 * (math.log2(1 + tally.frequency) + is_defined + linked / 2), 2),
             best_sentence=tally.quote.evidence if tally.quote else None,
             is_defined=is_defined,

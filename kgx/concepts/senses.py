@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ def _word_weights(key: str, context: Context) -> dict[str, float]:
     return {word: math.sqrt(count / words.total()) for word, count in words.items()}
 
 
-def two_meanings_note(key: str, contexts: list[Context]) -> str | None:
+def two_meanings_note(key: str, contexts: Sequence[Context]) -> str | None:
     """A note for the editor, if two documents that use the term a lot surround it with quite different words."""
     for pair in combinations(contexts, 2):
         first, second = (_word_weights(key, context) for context in pair)

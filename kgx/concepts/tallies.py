@@ -1,21 +1,32 @@
-"""Running totals for nodes and edges. They grow with distinct terms and edges, and keep only the best sentences."""
+"""Running totals for nodes and edges. They grow with distinct terms and edges, and keep only the best sentences.
+
+Tallies may be merged in any order and grouping with the very same result, which is what lets them spill to disk.
+"""
 
 import math
-from array import array
-from collections import Counter, defaultdict
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+import msgspec
+import numpy as np
 
 from kgx.concepts.senses import CONTEXTS_KEPT, Context
+from kgx.concepts.tables import HeldTable, StoredTable, Table
 from kgx.graph import Evidence
 
 SENTENCES_POOLED = 5
 # The model tends to repeat its mistakes, so a further sentence counts for less than the best one.
 _REPEAT_WEIGHT = 0.4
+_NUMBER_BYTES = 4
 
 
-class Quote(NamedTuple):
+class _Light(msgspec.Struct, array_like=True, gc=False):
+    """Like a dataclass, but quicker to make and to store, and no work for the garbage collector."""
+
+
+class Quote(_Light, order=True):
     """A sentence that shows a node. Quotes sort best first."""
 
     is_passing: bool
@@ -23,7 +34,7 @@ class Quote(NamedTuple):
     evidence: Evidence
 
 
-class Support(NamedTuple):
+class Support(_Light, order=True):
     """A sentence that states an edge. Supports sort best first."""
 
     doubt: float
@@ -40,80 +51,144 @@ class EdgeKey(NamedTuple):
     object_trend: str = ""
 
 
-@dataclass(slots=True)
-class NodeTally:
-    labels: Counter[str] = field(default_factory=Counter)
-    alt_labels: set[str] = field(default_factory=set)
+def packed_number(document: int) -> bytes:
+    return document.to_bytes(_NUMBER_BYTES, "big")
+
+
+def _union(first: bytearray, second: bytearray) -> bytearray:
+    """Of two sorted runs of packed numbers."""
+    if (last := first[-_NUMBER_BYTES:]) <= second[:_NUMBER_BYTES]:
+        return first + second.removeprefix(last)
+    kind = f">u{_NUMBER_BYTES}"
+    return bytearray(np.union1d(np.frombuffer(first, kind), np.frombuffer(second, kind)).astype(kind).tobytes())
+
+
+class NodeTally(_Light):
+    """`labels` and `names` count only the mentions under the node's own key, and `frequency` its short forms too.
+
+    The documents are listed, not just counted, so that the count stays exact when two nodes are joined.
+    """
+
+    labels: dict[str, int] = msgspec.field(default_factory=dict)
+    alt_labels: frozenset[str] = frozenset()
     frequency: int = 0
-    as_name: int = 0
+    names: int = 0
     term_total: float = 0.0
-    documents: "array[int]" = field(default_factory=lambda: array("I"))
+    document_numbers: bytearray = msgspec.field(default_factory=bytearray)
     quote: Quote | None = None
-    contexts: list[Context] = field(default_factory=list)
+    contexts: tuple[Context, ...] = ()
 
     @property
     def label(self) -> str:
+        if len(self.labels) == 1:
+            return next(iter(self.labels))
         return min(self.labels, key=lambda label: (-self.labels[label], not label.islower(), label))
+
+    @property
+    def as_name(self) -> float:
+        """How much of `frequency` is as a name. "DNA" looks like one, but the long form decides what the node is."""
+        return self.frequency * self.names / sum(self.labels.values())
+
+    @property
+    def document_count(self) -> int:
+        return len(self.document_numbers) // _NUMBER_BYTES
 
     def offer(self, quote: Quote | None) -> None:
         if quote and (self.quote is None or quote < self.quote):
             self.quote = quote
 
-    def absorb(self, other: "NodeTally", *, as_alternative: bool) -> None:
+    def add_contexts(self, *contexts: Context) -> None:
+        best = {context.document: context for context in sorted(self.contexts + contexts)}
+        self.contexts = tuple(sorted(best.values(), reverse=True)[:CONTEXTS_KEPT])
+
+    def absorb(self, other: "NodeTally", *, as_alternative: bool = False) -> Self:
         if as_alternative:
-            self.alt_labels.add(other.label)
-            # "DNA" looks like a name, but the long form decides what the node is.
-            self.as_name += other.frequency * (2 * self.as_name > self.frequency)
+            self.alt_labels |= {other.label}
         else:
-            self.labels.update(other.labels)
-            self.as_name += other.as_name
+            for label, count in other.labels.items():
+                self.labels[label] = self.labels.get(label, 0) + count
+            self.names += other.names
         self.alt_labels |= other.alt_labels
         self.frequency += other.frequency
         self.term_total += other.term_total
-        self.documents += other.documents
+        self.document_numbers = _union(self.document_numbers, other.document_numbers)
         self.offer(other.quote)
-        self.contexts = sorted(self.contexts + other.contexts, reverse=True)[:CONTEXTS_KEPT]
+        if other.contexts:
+            self.add_contexts(*other.contexts)
+        return self
 
 
-@dataclass(slots=True)
-class EdgeTally:
+def _wording(evidence: Evidence) -> object:
+    """Equal for copies of a sentence. A statement saved without its sentence has only its place to go by."""
+    return "".join(filter(str.isalpha, evidence.sentence.casefold())) or (evidence.source, evidence.location)
+
+
+class EdgeTally(_Light):
     count: int = 0
-    supports: list[Support] = field(default_factory=list)
+    supports: tuple[Support, ...] = ()
 
     @property
     def confidence(self) -> float:
         best, *others = (support.doubt for support in self.supports)
         return min(0.99, round(1 - best * math.prod(others) ** _REPEAT_WEIGHT, 2))
 
-    def absorb(self, other: "EdgeTally") -> None:
+    def absorb(self, other: "EdgeTally") -> Self:
         """Copies of one sentence add to the count, but not to the confidence."""
         self.count += other.count
-        distinct: dict[str, Support] = {}
-        for support in sorted(self.supports + other.supports):
-            distinct.setdefault("".join(filter(str.isalpha, support.evidence.sentence.casefold())), support)
-        self.supports = list(distinct.values())[:SENTENCES_POOLED]
+        if len(self.supports) < SENTENCES_POOLED or other.supports[0] < self.supports[-1]:
+            distinct: dict[object, Support] = {}
+            for support in sorted(self.supports + other.supports):
+                distinct.setdefault(_wording(support.evidence), support)
+            self.supports = tuple(distinct.values())[:SENTENCES_POOLED]
+        return self
 
 
 @dataclass
 class Tallies:
-    """`together` counts the sentences that two terms share, under their keys in order."""
+    """`together` counts the sentences that two terms share, under their keys in order.
 
-    nodes: defaultdict[str, NodeTally] = field(default_factory=lambda: defaultdict(NodeTally))
-    edges: defaultdict[EdgeKey, EdgeTally] = field(default_factory=lambda: defaultdict(EdgeTally))
-    together: Counter[tuple[str, str]] = field(default_factory=Counter)
+    The tables may be on disk. Their `items()` then stream, so keep no more of them than is needed.
+    """
 
-    def absorb(self, other: "Tallies", joined: Mapping[str, str]) -> None:
-        """Use up `other`, moving each key in `joined` to the node that it is another name of."""
-        for key in sorted(other.nodes, key=lambda key: key in joined):
-            if key in joined or key in self.nodes:
-                self.nodes[joined.get(key, key)].absorb(other.nodes[key], as_alternative=key in joined)
-            else:
-                self.nodes[key] = other.nodes[key]
-        for edge, tally in other.edges.items():
-            subject, target = joined.get(edge.subject, edge.subject), joined.get(edge.object, edge.object)
-            if subject != target:
-                self.edges[edge._replace(subject=subject, object=target)].absorb(tally)
-        for pair, count in other.together.items():
-            first, second = sorted(joined.get(key, key) for key in pair)
+    nodes: Table[str, NodeTally] = field(default_factory=HeldTable)
+    edges: Table[EdgeKey, EdgeTally] = field(default_factory=HeldTable)
+    together: Table[tuple[str, str], int] = field(default_factory=HeldTable)
+
+    def sort(self) -> None:
+        for table in self.nodes, self.edges, self.together:
+            table.sort()
+
+    def move_edge(self, old: EdgeKey, new: EdgeKey) -> None:
+        tally = self.edges.pop(old)
+        if new.subject != new.object:
+            self.edges[new] = self.edges.get(new, EdgeTally()).absorb(tally)
+
+    def join(self, other_names: Mapping[str, str]) -> None:
+        """Move each key of `other_names` to the node that it is another name of."""
+        if not other_names:
+            return
+        for key, target in other_names.items():
+            self.nodes[target] = self.nodes[target].absorb(self.nodes.pop(key), as_alternative=True)
+        for edge in self.edges.keys_with(other_names.keys()):
+            subject, target = (other_names.get(key, key) for key in (edge.subject, edge.object))
+            self.move_edge(edge, edge._replace(subject=subject, object=target))
+        for pair in self.together.keys_with(other_names.keys()):
+            count, (first, second) = self.together.pop(pair), sorted(other_names.get(key, key) for key in pair)
             if first != second:
-                self.together[first, second] += count
+                self.together[first, second] = self.together.get((first, second), 0) + count
+        self.sort()
+
+
+class Spill:
+    """Tallies on disk, to which more are added."""
+
+    def __init__(self) -> None:
+        self._nodes = StoredTable[str, NodeTally](1, operator.itemgetter(0), NodeTally, NodeTally.absorb)
+        self._edges = StoredTable(len(EdgeKey._fields), EdgeKey._make, EdgeTally, EdgeTally.absorb)
+        self._together = StoredTable[tuple[str, str], int](2, tuple, int, operator.add)
+        self.tallies = Tallies(self._nodes, self._edges, self._together)
+
+    def absorb(self, other: Tallies) -> None:
+        self._nodes.absorb(other.nodes)
+        self._edges.absorb(other.edges)
+        self._together.absorb(other.together)

@@ -1,7 +1,6 @@
 """Broader and related links for an extracted graph."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -38,7 +37,7 @@ class Linker:
     def _model(self) -> SkosModel:
         return SkosModel(self._folder, self._device, self._jobs)
 
-    def link(self, graph: KnowledgeGraph, together: Counter[tuple[str, str]]) -> KnowledgeGraph:
+    def link(self, graph: KnowledgeGraph, together: Mapping[tuple[str, str], int]) -> KnowledgeGraph:
         """The graph with its is-a edges weighed and replaced. `together` counts the sentences that two keys share."""
         typed = [edge for edge in graph.edges if edge.relation != IS_A]
         heads = CorpusHeads(graph, self._rules)

@@ -1,6 +1,7 @@
 """Related links for an extracted graph: the text must bring two concepts together, and the model must agree."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +27,7 @@ def related_edges(
     graph: KnowledgeGraph,
     concepts: Taxonomy,
     hierarchy: Hierarchy,
-    together: Counter[tuple[str, str]],
+    together: Mapping[tuple[str, str], int],
     min_confidence: float,
 ) -> list[Edge]:
     """A few links for each concept, and none to its ancestors or descendants (S27)."""
@@ -45,7 +46,7 @@ def related_edges(
     return _strongest([edge for edge in judged if edge.confidence >= least], _PER_CONCEPT)
 
 
-def _candidates(graph: KnowledgeGraph, together: Counter[tuple[str, str]]) -> list[Edge]:
+def _candidates(graph: KnowledgeGraph, together: Mapping[tuple[str, str], int]) -> list[Edge]:
     """Pairs that a typed edge joins, or that often share a sentence. Confidence is how strongly the text ties them."""
     frequency = {node.key: node.frequency for node in graph.concepts}
     found: dict[frozenset[str], Edge] = {}

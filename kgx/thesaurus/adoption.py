@@ -23,19 +23,18 @@ class Adopter:
         self._matcher = Matcher(thesaurus, self._lookup, model)
 
     def adopt(self, tallies: Tallies, select: Select) -> tuple[Tallies, KnowledgeGraph]:
-        """Uses up `tallies`. The terms that are one concept of the thesaurus become one node, with its IRI."""
+        """Changes `tallies`. The terms that are one concept of the thesaurus become one node, with its IRI."""
         labels = {key for key, tally in tallies.nodes.items() if self._lookup.find(tally.label)}
         matches = self._matcher.match(select(tallies, labels))
         terms_of = defaultdict(list)
         for key in sorted(matches, key=lambda key: not matches[key].hits[0].is_preferred):
             if not matches[key].doubt:
                 terms_of[matches[key].hits[0].concept].append(key)
-        joined = Tallies()
-        joined.absorb(tallies, {key: keys[0] for keys in terms_of.values() for key in keys[1:]})
+        tallies.join({key: keys[0] for keys in terms_of.values() for key in keys[1:]})
         iris = {keys[0]: iri for iri, keys in terms_of.items()}
-        graph = select(joined, iris)
+        graph = select(tallies, iris)
         nodes = {key: self._renamed(node, iris[key]) if key in iris else node for key, node in graph.nodes.items()}
-        return joined, replace(graph, nodes=nodes, iris=iris)
+        return tallies, replace(graph, nodes=nodes, iris=iris)
 
     def reconcile(self, adopted: KnowledgeGraph, linked: KnowledgeGraph) -> KnowledgeGraph:
         """Matches the head words that linking made concepts of, and drops the links that would harm the thesaurus."""
