@@ -65,7 +65,7 @@ def extract(
     from kgx.output import open_output, refuse_overwriting
     from kgx.pipeline import Pipeline, Settings
     from kgx.rdf.vocabulary import PREFIXES, checked_iri
-    from kgx.rdf.writing import WITH_NAMED_GRAPHS, write_graphs
+    from kgx.rdf.writing import WITH_NAMED_GRAPHS, write_triples
     from kgx.statements.writing import write_statements
     from kgx.text.documents import is_output
     from kgx.text.sources import find_sources
@@ -108,7 +108,7 @@ def extract(
                 statements = _tallied(pipeline.statements(analyses), relations)
                 write_statements(statements, stream, format, evidence=settings.evidence)
         if format.is_rdf:
-            write_graphs({graph or None: triples}, stream, format, PREFIXES)
+            write_triples(triples, stream, format, PREFIXES, graph or None)
             relations.update(edge.relation for edge in found.edges)
             concepts, others = len(found.concepts), len(found.nodes) - len(found.concepts)
             totals = f"{counted(concepts, 'concept')}, {counted(others, 'entity', 'entities')}, "

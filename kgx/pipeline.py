@@ -16,8 +16,7 @@ from kgx.models.folder import choose_folder
 from kgx.models.runtime import usable_cores
 from kgx.models.skos import SkosModel
 from kgx.options import DEFAULT_BASE, Device
-from kgx.rdf.rows import Row
-from kgx.rdf.triples import graph_triples
+from kgx.rdf.triples import Triples
 from kgx.rdf.vocabulary import Namespace, own_predicates
 from kgx.rulebook import load_rules
 from kgx.scratch import scratch_failures_named
@@ -113,5 +112,5 @@ class Pipeline:
         tallies, graph = self._adopter.adopt(tallies, select)
         return self._adopter.reconcile(graph, self._linker.link(graph, tallies.together))
 
-    def triples(self, graph: KnowledgeGraph) -> list[Row]:
-        return graph_triples(replace(graph, predicates=self._predicates), self._names, evidence=self._settings.evidence)
+    def triples(self, graph: KnowledgeGraph) -> Triples:
+        return Triples(replace(graph, predicates=self._predicates), self._names, evidence=self._settings.evidence)

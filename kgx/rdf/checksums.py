@@ -8,17 +8,25 @@ from kgx.rdf.rows import Literal, Row, Term
 from kgx.rdf.vocabulary import KGX, RDF
 
 EXTRACTION_CHECKSUM = KGX + "extractionChecksum"
+_DIGEST_BYTES = 6
+_ROWS_AT_ONCE = 1000
 
 
 def digest(content: object) -> str:
-    return hashlib.blake2b(json.dumps(content).encode(), digest_size=6).hexdigest()
+    return hashlib.blake2b(json.dumps(content).encode(), digest_size=_DIGEST_BYTES).hexdigest()
 
 
 def checksum(rows: Iterable[Row]) -> Literal:
     def plain(value: Term) -> str:
         return value if isinstance(value, str) else f"{value.text}@{value.language.lower()}"
 
-    return Literal(digest(sorted({(subject, predicate, plain(value)) for subject, predicate, value in rows})))
+    # The `digest` of this list, taken in parts so that its JSON is never held whole.
+    content = sorted({(subject, predicate, plain(value)) for subject, predicate, value in rows})
+    hasher = hashlib.blake2b(b"[", digest_size=_DIGEST_BYTES)
+    for start in range(0, len(content), _ROWS_AT_ONCE):
+        hasher.update(((", " if start else "") + json.dumps(content[start : start + _ROWS_AT_ONCE])[1:-1]).encode())
+    hasher.update(b"]")
+    return Literal(hasher.hexdigest())
 
 
 def extraction_checksum(rows: Iterable[Row]) -> Literal:

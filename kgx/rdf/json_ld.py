@@ -1,14 +1,15 @@
 """Flat JSON-LD with its context inline and a line for each value."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 
-from kgx.rdf.layout import BlankNames, Description, Shortener, descriptions, usable_prefixes
+from kgx.rdf.layout import NAMES_CACHED, BlankNames, Description, Shortener, descriptions, usable_prefixes
 from kgx.rdf.rows import TYPE, Graphs, Literal, Row, Term, is_blank
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
+_GAP = "\0"  # JSON never has it raw
 
 
 def _block(opening: str, items: Sequence[str], closing: str) -> str:
@@ -33,15 +34,27 @@ class JsonLdWriter:
             if prefix and prefix not in schemes and iri.endswith(("/", "#", ":"))
         }
         self._shortened = Shortener(self._context)
-        self._name = cache(self._find_name)
+        self._name = lru_cache(NAMES_CACHED)(self._find_name)
 
     def text(self) -> str:
-        context = _block("{", [f"{_json(prefix)}: {_json(iri)}" for prefix, iri in self._context.items()], "}")
         nodes = self._nodes(self._graphs.get(None, ()))
-        for name, rows in self._graphs.items():
-            if name:
-                parts = f'"@id": {self._name(name)}', _block('"@graph": [', self._nodes(rows), "]")
-                nodes.append(_block("{", parts, "}"))
+        nodes += [self._named(name, self._nodes(rows)) for name, rows in self._graphs.items() if name]
+        return self._document(nodes)
+
+    def streamed(self, name: str | None, described: Iterable[tuple[str, Description]]) -> Iterator[str]:
+        """One graph, a node at a time. Its IRIs must have no scheme that the writer's own graphs lack."""
+        opening, _, closing = self._document([self._named(name, [_GAP]) if name else _GAP]).partition(_GAP)
+        new_line = opening[opening.rindex("\n") :]
+        yield opening
+        for number, (subject, description) in enumerate(described):
+            yield ((",\n" if number else "") + self._node(subject, description)).replace("\n", new_line)
+        yield closing
+
+    def _named(self, name: str, nodes: Sequence[str]) -> str:
+        return _block("{", [f'"@id": {self._name(name)}', _block('"@graph": [', nodes, "]")], "}")
+
+    def _document(self, nodes: Sequence[str]) -> str:
+        context = _block("{", [f"{_json(prefix)}: {_json(iri)}" for prefix, iri in self._context.items()], "}")
         return _block("{", [f'"@context": {context}', _block('"@graph": [', nodes, "]")], "}\n")
 
     def _find_name(self, resource: str) -> str:

@@ -9,6 +9,7 @@ from kgx.rdf.vocabulary import RDFS, SKOS
 Description = dict[str, list[Term]]
 """The values of one subject, by predicate."""
 
+NAMES_CACHED = 100_000
 _LEADING = TYPE, SKOS + "prefLabel", RDFS + "label", SKOS + "altLabel", SKOS + "hiddenLabel"
 # Narrower than any one syntax allows, so that every parser agrees on it.
 _PREFIX = re.compile(r"(?:[A-Za-z](?:[\w.-]*[\w-])?)?", re.ASCII)
@@ -27,6 +28,11 @@ def descriptions(rows: Iterable[Row]) -> dict[str, Description]:
 
 def usable_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
     return {prefix: iri for prefix, iri in sorted(prefixes.items()) if ":" in iri and _PREFIX.fullmatch(prefix)}
+
+
+def used_prefixes(prefixes: Mapping[str, str], rows: Iterable[Row]) -> dict[str, str]:
+    iris = {term if isinstance(term, str) else term.datatype for row in rows for term in row}
+    return {prefix: start for prefix, start in prefixes.items() if any(iri.startswith(start) for iri in iris)}
 
 
 class Shortener:

@@ -1,7 +1,7 @@
 """Flat RDF/XML: an element for each subject and a line for each value."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from kgx.errors import OutputError
@@ -24,7 +24,15 @@ class RdfXmlWriter:
         self._tag = cache(self._find_tag)
 
     def blocks(self) -> Iterator[str]:
-        elements = [self._element(subject, values) for subject, values in descriptions(self._rows).items()]
+        return self._document([self._element(subject, values) for subject, values in descriptions(self._rows).items()])
+
+    def streamed(self, described: Iterable[tuple[str, Description]], predicates: Iterable[str]) -> Iterator[str]:
+        """Namespaces are declared first, so `predicates` must have each that no prefix covers."""
+        for predicate in predicates:
+            self._tag(predicate)
+        return self._document(self._element(subject, values) for subject, values in described)
+
+    def _document(self, elements: Iterable[str]) -> Iterator[str]:
         yield '<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF'
         for prefix, iri in sorted(self._namespaces.items()):
             yield f"\n    xmlns{':' if prefix else ''}{prefix}={xml_attribute(iri)}"

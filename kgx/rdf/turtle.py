@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
-from kgx.rdf.layout import BlankNames, Description, Shortener, descriptions, usable_prefixes
-from kgx.rdf.rows import TYPE, Graphs, Literal, Row, Term, is_blank
+from kgx.rdf.layout import NAMES_CACHED, BlankNames, Description, Shortener, descriptions, usable_prefixes
+from kgx.rdf.rows import TYPE, Literal, Row, Term, is_blank
 from kgx.rdf.vocabulary import RDF, XSD
 
 _SPECIAL_IN_IRI = re.compile(r'[\x00-\x1f\s<>"{}|^`\\]')
@@ -37,10 +37,10 @@ def _quoted(literal: Literal, name: Callable[[str], str]) -> str:
     return f'"{text}"^^{name(literal.datatype)}' if literal.datatype else f'"{text}"'
 
 
-def quad_lines(graphs: Graphs) -> Iterator[str]:
+def quad_lines(graphs: Mapping[str | None, Iterable[Row]]) -> Iterator[str]:
     blanks = BlankNames()
 
-    @cache
+    @lru_cache(NAMES_CACHED)
     def name(resource: str) -> str:
         return f"_:{blanks[resource]}" if is_blank(resource) else _full_iri(resource)
 
@@ -61,7 +61,7 @@ class TurtleWriter:
         uses = Counter(value for _, _, value in rows)
         self._nestable = {node for node, count in uses.items() if count == 1 and is_blank(node)}
         self._blanks = BlankNames()
-        self._name = cache(self._find_name)
+        self._name = lru_cache(NAMES_CACHED)(self._find_name)
 
     def blocks(self) -> Iterator[str]:
         yield "".join(f"@prefix {prefix}: {_full_iri(iri)} .\n" for prefix, iri in self._prefixes.items())
@@ -69,7 +69,10 @@ class TurtleWriter:
         for subject in sorted(self._unwritten, key=self._nestable.__contains__):
             if subject in self._unwritten:
                 self._nestable.discard(subject)
-                yield f"\n{self._name(subject)}\n{self._properties(self._unwritten.pop(subject), 1)} .\n"
+                yield self.block(subject, self._unwritten.pop(subject))
+
+    def block(self, subject: str, description: Description) -> str:
+        return f"\n{self._name(subject)}\n{self._properties(description, 1)} .\n"
 
     def _find_name(self, resource: str) -> str:
         if is_blank(resource):

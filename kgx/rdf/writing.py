@@ -4,14 +4,16 @@ The writers are kgx's own because those of the libraries rewrite numbers, langua
 """
 
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, BinaryIO
 
 from kgx.errors import OutputError
 from kgx.options import Format
 from kgx.rdf.json_ld import JsonLdWriter
+from kgx.rdf.layout import descriptions
 from kgx.rdf.rdf_xml import RdfXmlWriter
 from kgx.rdf.rows import Graphs, Literal, Row, Term
+from kgx.rdf.triples import Triples
 from kgx.rdf.turtle import TurtleWriter, quad_lines
 
 if TYPE_CHECKING:
@@ -27,6 +29,24 @@ def write_graphs(graphs: Graphs, stream: BinaryIO, format: Format, prefixes: Map
 
 def write_rows(rows: Iterable[Row], stream: BinaryIO, format: Format, prefixes: Mapping[str, str]) -> None:
     write_graphs({None: list(rows)}, stream, format, prefixes)
+
+
+def write_triples(
+    triples: Triples, stream: BinaryIO, format: Format, prefixes: Mapping[str, str], name: str | None = None
+) -> None:
+    """What `write_graphs` would write for one graph, without ever holding all its rows or text."""
+    described = chain.from_iterable(descriptions(rows).items() for rows in triples.by_subject())
+    pieces: Iterable[str]
+    if format == Format.TURTLE:
+        writer = TurtleWriter((), prefixes)
+        pieces = chain(writer.blocks(), starmap(writer.block, described))
+    elif format == Format.RDF_XML:
+        pieces = RdfXmlWriter((), prefixes).streamed(described, sorted({row[1] for row in triples.held()}))
+    elif format == Format.JSON_LD:
+        pieces = JsonLdWriter({name: list(triples.held())}, prefixes).streamed(name, described)
+    else:
+        pieces = quad_lines({name if format == Format.N_QUADS else None: triples})
+    stream.writelines(piece.encode() for piece in pieces)
 
 
 def _pieces(graphs: Graphs, format: Format, prefixes: Mapping[str, str]) -> Iterable[str]:
