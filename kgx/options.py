@@ -47,3 +47,11 @@ class Ablation(StrEnum):
     SELF_ATTENTION = "self-attention"
     ENTITIES = "entities"
     LATENT_TYPES = "latent-types"
+
+
+class PairFeature(StrEnum):
+    """What the published SKOS classifier can take from a corpus."""
+
+    POS = "pos"
+    ROLE = "role"
+    SENTENCE = "sentence"

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from kgx.folding import Folding, tidy
 from kgx.graph import BROADER, Edge, KnowledgeGraph, Node
 from kgx.hierarchy.forest import Hierarchy
-from kgx.hierarchy.placement import Parent, Taxonomy, place
+from kgx.hierarchy.placement import Parent, Taxonomy, place, place_in_list
 from kgx.models.skos import SkosModel
 
-_LEAST_IN_A_LIST = 0.15
 _CONSIDERED = 5
 # A thesaurus allows several parents if this share of its concepts has them.
 _SEVERAL_PARENTS_SHARE = 0.1
@@ -59,7 +58,8 @@ def arrange_list(
     """A forest, with one parent for each term that has a likely one. With `top`, runners-up are listed too."""
     labels = dict(sorted(terms.labels.items()))
     taxonomy = Taxonomy(labels, {}, model.embed(list(labels.values())))
-    placed = _place(model, labels, taxonomy, top, _LEAST_IN_A_LIST if least is None else least)
+    placed = place_in_list(model, taxonomy, top=max(top or 0, _CONSIDERED))
+    placed = _at_least(placed, model.least_in_a_list if least is None else least)
     hierarchy = Hierarchy()
     chosen: dict[str, list[Parent]] = {key: [] for key in labels}
     offers = [(key, parent) for key, parents in placed.items() for parent in parents]
@@ -85,7 +85,7 @@ def arrange_under(
 ) -> Arrangement:
     """Parents in the taxonomy, several if it has that habit. A term `known` as a concept has that one's parents."""
     new = {key: label for key, label in terms.labels.items() if key not in known}
-    placed = _place(model, new, taxonomy, top, least or 0)
+    placed = _at_least(place(model, new, taxonomy, top=max(top or 0, _CONSIDERED)), least or 0)
     hierarchy = Hierarchy(taxonomy.parents)
     counts = [len(parents) for parents in taxonomy.parents.values() if parents]
     allows_several = sum(count > 1 for count in counts) > _SEVERAL_PARENTS_SHARE * len(counts)
@@ -104,8 +104,5 @@ def arrange_under(
     return Arrangement(terms, name, chosen, listed, known, {iri: iri for iri in taxonomy.labels})
 
 
-def _place(
-    model: SkosModel, terms: Mapping[str, str], taxonomy: Taxonomy, top: int | None, least: float
-) -> dict[str, list[Parent]]:
-    placed = place(model, terms, taxonomy, top=max(top or 0, _CONSIDERED))
+def _at_least(placed: Mapping[str, Sequence[Parent]], least: float) -> dict[str, list[Parent]]:
     return {key: [parent for parent in parents if parent.confidence >= least] for key, parents in placed.items()}

@@ -1,25 +1,27 @@
 """Ranks the possible parents of terms. `extract`, `arrange` and `merge` all place terms through here."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from kgx.hierarchy.candidates import CandidateFinder, Taxonomy
+from kgx.hierarchy.candidates import CandidateFinder, Candidates, Taxonomy
 from kgx.hierarchy.heads import SHARED_HEAD, FalseHeads
+from kgx.hierarchy.lists import FirstGuesses, shares_of
 from kgx.models.scores import log_odds
 from kgx.models.skos import Floats, PairScores, SkosModel
 from kgx.rulebook import Rulebook
 
-__all__ = ["MEANING", "SHARED_HEAD", "STATED", "Parent", "Taxonomy", "place"]
+__all__ = ["MEANING", "SHARED_HEAD", "STATED", "Parent", "Taxonomy", "place", "place_in_list"]
 
 STATED, MEANING = "stated", "meaning"
 # In log odds.
 _MODEL_WEIGHT = 0.4
 _LARGEST_SHIFT = 1.0
 _SHARED_HEAD_PRIOR = 1.4
-_HEAD_IN_A_LIST = 2.0
+_HEAD_WITHOUT_LINKS = 2.0
+_Claims = Mapping[str, Mapping[str, float]]
 
 
 class Parent(NamedTuple):
@@ -47,17 +49,43 @@ def place(
 
     `stated` has the confidence of each is-a link, from a term to a concept, that a text states.
     """
-    placed: dict[str, list[Parent]] = {term: [] for term in terms}
-    if not terms or not taxonomy.labels:
-        return placed
     said: dict[str, dict[str, float]] = defaultdict(dict)
     for (term, parent), confidence in (stated or {}).items():
         if parent in taxonomy.labels:
             said[term][parent] = confidence
-    term_ids, concept_ids, false_heads = list(terms), list(taxonomy.labels), FalseHeads(rules)
+    return _best(_ranked(model, terms, taxonomy, said), terms, taxonomy, said, top, rules)
+
+
+def place_in_list(model: SkosModel, taxonomy: Taxonomy, *, top: int = 5) -> dict[str, list[Parent]]:
+    """As `place`, for all the concepts of a taxonomy that has no links. It is surer, and takes twice as long."""
+    if not model.ranks_lists or len(taxonomy.labels) < 2:
+        return place(model, taxonomy.labels, taxonomy, top=top)
+    batches = FirstGuesses(model, taxonomy).reconsidered()
+    ranked = ((found, model.rank(found.features, "list_ranker")) for found in batches)
+    return _best(ranked, taxonomy.labels, taxonomy, {}, top, None)
+
+
+def _ranked(
+    model: SkosModel, terms: Mapping[str, str], taxonomy: Taxonomy, said: _Claims
+) -> Iterator[tuple[Candidates, Floats]]:
     # The model remembers where its training thesauri put a term. With no links to follow, the words count for more.
-    head_bonus = 0.0 if any(taxonomy.parents.values()) else _HEAD_IN_A_LIST
-    for found in CandidateFinder(model, taxonomy).find(terms, said):
+    head_bonus = 0.0 if any(taxonomy.parents.values()) else _HEAD_WITHOUT_LINKS
+    if terms and taxonomy.labels:
+        for found in CandidateFinder(model, taxonomy).find(terms, said):
+            yield found, model.rank(found.features) + np.float32(head_bonus) * found.scores.is_head
+
+
+def _best(
+    ranked: Iterable[tuple[Candidates, Floats]],
+    terms: Mapping[str, str],
+    taxonomy: Taxonomy,
+    said: _Claims,
+    top: int,
+    rules: Rulebook | None,
+) -> dict[str, list[Parent]]:
+    placed: dict[str, list[Parent]] = {term: [] for term in terms}
+    term_ids, concept_ids, false_heads = list(terms), list(taxonomy.labels), FalseHeads(rules)
+    for found, logits in ranked:
         numbers, is_head = found.pairs[:, 0], found.scores.is_head
         links = [(term_ids[number], concept_ids[row]) for number, row in found.pairs.tolist()]
         claimed = np.array([said.get(term, {}).get(parent, 0) for term, parent in links], dtype=np.float32)
@@ -65,8 +93,7 @@ def place(
         for index in np.flatnonzero(is_head & (claimed == 0)):
             term, parent = links[index]
             is_barred[index] = false_heads.misleads(terms[term], taxonomy.labels[parent])
-        odds = np.exp(model.rank(found.features).astype(np.float64) + head_bonus * is_head) * ~is_barred
-        shares = odds / (1 + np.bincount(numbers, odds)[numbers])
+        shares = shares_of(np.where(is_barred, -np.inf, logits), numbers)
         validity = _validity(found.scores, claimed)
         confidence = np.where(claimed > 0, 1 - (1 - shares) * (1 - validity), shares)
         for index in np.lexsort((-confidence, numbers)).tolist():

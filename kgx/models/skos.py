@@ -1,19 +1,17 @@
 """The SKOS model in ONNX: a term encoder, a feed-forward network over two terms' vectors, and a ranker of parents."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from onnxruntime import InferenceSession
 
-from kgx.folding import tidy
 from kgx.models.folder import ModelFolder
 from kgx.models.runtime import open_session
 from kgx.models.scores import log_odds
+from kgx.models.skos_encoder import TermReader
 from kgx.models.skos_wording import OVERLAPS, Wording, overlaps, wording
 from kgx.options import Device
 from kgx.parallel import ordered_map
@@ -23,9 +21,9 @@ SWAPPED = [1, 0, 2, 3]
 CALIBRATION_INPUTS = len(RELATIONS) + 2 * len(OVERLAPS) + 2
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int64]
-_TERMS_PER_BATCH = 32
 _PAIRS_PER_BATCH = 512
 _LEAST_PROBABILITY = 1e-4
+_LEAST_IN_A_LIST = 0.15  # for a folder that names no threshold
 
 
 class Terms(NamedTuple):
@@ -39,12 +37,13 @@ class PairScores(NamedTuple):
     """`relations` has a probability for each of RELATIONS.
 
     A broader term may also be a whole or a field. `is_kind` is the chance that the first term is strictly a kind
-    of the second.
+    of the second, and `are_siblings` that they share a parent.
     """
 
     relations: Floats
     is_kind: Floats
     overlaps: Floats
+    are_siblings: Floats
 
     @property
     def broader_log_odds(self) -> Floats:
@@ -71,17 +70,34 @@ def both_ways(logits: Floats, cosines: Floats, shared: Floats) -> list[Floats]:
     return [np.column_stack([*way, cosines, np.ones_like(cosines)]) for way in ways]
 
 
+def _calibrated(logits: Floats, cosines: Floats, shared: Floats, calibration: Floats) -> Floats:
+    # No matrix product here: its rounding would depend on the size of the batch.
+    ahead, back = ((way[:, :, None] * calibration).sum(axis=1) for way in both_ways(logits, cosines, shared))
+    logits = logits + (ahead + back[:, SWAPPED])
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    # Added in this order, the total is the same to the last bit for a swapped pair.
+    chances: Floats = odds / ((odds[:, :1] + odds[:, 1:2]) + (odds[:, 2:3] + odds[:, 3:]))
+    return chances
+
+
 class SkosModel:
-    """Activations are quantised row by row, so no result depends on what else is in its batch."""
+    """Activations are quantised row by row, so no result depends on what else is in its batch.
+
+    A folder of format 1 has no list ranker. It cannot read two terms together, and nor can one built on word vectors.
+    """
 
     def __init__(self, folder: ModelFolder, device: Device = Device.AUTO, jobs: int = 1) -> None:
-        self._path, self._device, self._jobs = folder.path, device, jobs
-        self._encoder, self._pairs, self._queries = (
-            open_session(folder.path / f"{name}.onnx", device) for name in ("encoder", "pairs", "queries")
-        )
-        self._tokenizer = folder.tokenizer()
-        self._dimensions: int = folder.settings["dimensions"]
-        self._calibration = np.array(folder.settings["calibration"], dtype=np.float32)
+        self._path, self._jobs, self._reader = folder.path, jobs, TermReader(folder, device, jobs)
+        # Not all are opened now: few commands need them all, and training fits the rankers to the others' output.
+        self._session = cache(lambda name: open_session(folder.path / f"{name}.onnx", device))
+        for needed in "pairs", "queries":
+            self._session(needed)
+        settings = folder.settings
+        self._calibration = np.array(settings["calibration"], dtype=np.float32)
+        self._joint_calibration = np.array(settings.get("joint_calibration", []), dtype=np.float32)
+        self.reads_together = "joint_calibration" in settings
+        self.ranks_lists: bool = settings["format_version"] > 1
+        self.least_in_a_list: float = settings.get("thresholds", {}).get("parent_in_a_list", _LEAST_IN_A_LIST)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -90,35 +106,28 @@ class SkosModel:
         return hashlib.sha256(content).hexdigest()[:20]
 
     def embed(self, terms: Sequence[str]) -> Floats:
-        """A unit vector for each term."""
-        row_of: dict[tuple[int, ...], int] = {}
-        rows = [row_of.setdefault(tuple(self._tokenizer.encode(tidy(term)).ids), len(row_of)) for term in terms]
-        by_length = defaultdict(list)  # so that nothing is padded
-        for pieces in row_of:
-            by_length[len(pieces)].append(pieces)
-        batches = [
-            same[start : start + _TERMS_PER_BATCH]
-            for same in by_length.values()
-            for start in range(0, len(same), _TERMS_PER_BATCH)
-        ]
-        vectors = np.empty((len(row_of), self._dimensions), dtype=np.float32)
-        for batch, encoded in zip(batches, ordered_map(self._encode, batches, self._jobs), strict=True):
-            vectors[[row_of[pieces] for pieces in batch]] = encoded
-        return vectors[rows]
-
-    def _encode(self, batch: list[tuple[int, ...]]) -> Floats:
-        [states] = self._encoder.run(None, {"pieces": np.array(batch, dtype=np.int64)})
-        # Pooled here, as onnxruntime's sums round differently in batches of different sizes.
-        sums = states.sum(axis=1)
-        vectors: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-        return vectors
+        """A unit vector for each term, or zeros if a model on word vectors knows none of its words."""
+        return self._reader.read([(term,) for term in terms], 1)[:, 0]
 
     def classify(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        """A probability for each of RELATIONS. "broader" means that the second term is broader than the first."""
-        row_of: dict[str, int] = {}
-        rows = np.array([row_of.setdefault(term, len(row_of)) for pair in pairs for term in pair], dtype=np.int64)
-        terms = Terms(self.embed(list(row_of)), [wording(term) for term in row_of])
-        return self.compare(terms, terms, rows.reshape(-1, 2)).relations
+        """A probability for each of RELATIONS. "broader" means that the second term is broader than the first.
+
+        It also reads the two terms together, so it is surer than `compare`, and far slower for many pairs of few terms.
+        """
+        if not pairs:
+            return np.empty((0, len(RELATIONS)), np.float32)
+        first, second = (self.embed(terms) for terms in zip(*pairs, strict=True))
+        shared = overlaps((wording(a), wording(b)) for a, b in pairs)
+        logits, calibration = self._judge("pairs", first, second, shared)[:, :4], self._calibration
+        if self.reads_together:
+            together = self.read_together(pairs)[:, :4] + self.read_together([(b, a) for a, b in pairs])[:, SWAPPED]
+            logits, calibration = logits / 2 + together / 4, self._joint_calibration
+        return _calibrated(logits, (first * second).sum(axis=1), shared, calibration)
+
+    def read_together(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """Raw logits, (pairs, 6): of RELATIONS, of the first term being a kind of the second, and of being siblings."""
+        first, second = np.ascontiguousarray(self._reader.read(pairs, 2).swapaxes(0, 1))
+        return self._judge("joint", first, second, overlaps((wording(a), wording(b)) for a, b in pairs))
 
     def compare(self, firsts: Terms, seconds: Terms, pairs: Rows) -> PairScores:
         """Each of `pairs` is a row of `firsts` and a row of `seconds`. Swapping them swaps the result exactly."""
@@ -126,32 +135,35 @@ class SkosModel:
         def run(batch: slice) -> list[Floats]:
             first, second = firsts.vectors[pairs[batch, 0]], seconds.vectors[pairs[batch, 1]]
             shared = overlaps((firsts.wordings[a], seconds.wordings[b]) for a, b in pairs[batch].tolist())
-            logits, kind_logits = self._pairs.run(None, {"first": first, "second": second, "overlaps": shared})
-            ways = both_ways(logits, (first * second).sum(axis=1), shared)
-            # No matrix product here: its rounding would depend on the size of the batch.
-            ahead, back = ((way[:, :, None] * self._calibration).sum(axis=1) for way in ways)
-            logits = logits + (ahead + back[:, SWAPPED])
-            odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-            # Added in this order, the total is the same to the last bit for a swapped pair.
-            total = (odds[:, 0] + odds[:, 1]) + (odds[:, 2] + odds[:, 3])
-            return [odds / total[:, None], 1 / (1 + np.exp(-kind_logits.clip(-30, 30))), shared]
+            logits = self._pair_logits("pairs", first, second, shared)
+            relations = _calibrated(logits[:, :4], (first * second).sum(axis=1), shared, self._calibration)
+            is_kind, are_siblings = 1 / (1 + np.exp(-logits[:, 4:].T.clip(-30, 30)))
+            return [relations, is_kind, shared, are_siblings]
 
         if not len(pairs):
-            return PairScores(np.empty((0, len(RELATIONS)), np.float32), np.empty(0, np.float32), overlaps([]))
+            nothing = np.empty(0, np.float32)
+            return PairScores(nothing.reshape(0, len(RELATIONS)), nothing, overlaps([]), nothing)
         return PairScores(*self._in_batches(run, len(pairs)))
 
     def parent_queries(self, vectors: Floats) -> Floats:
         """For each term, a unit vector near those of its likely parents."""
-        return self._in_batches(lambda batch: self._queries.run(None, {"vectors": vectors[batch]}), len(vectors))[0]
+        session = self._session("queries")
+        return self._in_batches(lambda batch: session.run(None, {"vectors": vectors[batch]}), len(vectors))[0]
 
-    def rank(self, features: Floats) -> Floats:
+    def rank(self, features: Floats, ranker: Literal["ranker", "list_ranker"] = "ranker") -> Floats:
         """For each candidate parent, the log odds against the term having no parent among its candidates."""
-        return self._in_batches(lambda batch: self._ranker.run(None, {"features": features[batch]}), len(features))[0]
+        session = self._session(ranker)
+        known = features[:, : session.get_inputs()[0].shape[1]]
+        return self._in_batches(lambda batch: session.run(None, {"features": known[batch]}), len(known))[0]
 
-    @cached_property
-    def _ranker(self) -> InferenceSession:
-        # Opened late, because training fits it to the other parts' output.
-        return open_session(self._path / "ranker.onnx", self._device)
+    def _judge(self, network: str, first: Floats, second: Floats, shared: Floats) -> Floats:
+        return self._in_batches(lambda b: [self._pair_logits(network, first[b], second[b], shared[b])], len(first))[0]
+
+    def _pair_logits(self, network: str, first: Floats, second: Floats, shared: Floats) -> Floats:
+        """As `read_together`. Even odds stand for an answer that the network does not give."""
+        session, feed = self._session(network), {"first": first, "second": second, "overlaps": shared}
+        answers = session.run(None, {given.name: feed[given.name] for given in session.get_inputs()})
+        return np.column_stack([*answers, np.zeros(len(first), np.float32)])[:, : len(RELATIONS) + 2]
 
     def _in_batches(self, run: Callable[[slice], list[Floats]], count: int) -> list[Floats]:
         batches = [slice(start, start + _PAIRS_PER_BATCH) for start in range(0, count, _PAIRS_PER_BATCH)]

@@ -17,6 +17,7 @@ _PREPOSITIONS = PREPOSITIONS | {"against", "between", "at"}
 _SMALL_WORDS = _PREPOSITIONS | {"and", "or", "the", "a", "an"}
 _STEM_LETTERS = 5
 _LONG_TERM = 4
+_SHORTEST_ENDING, _SHORTEST_PREFIX, _LONGEST_PREFIX = 4, 2, 15  # letters
 
 
 class Wording(NamedTuple):
@@ -56,6 +57,12 @@ def wording(term: str) -> Wording:
         content,
         frozenset(word[:_STEM_LETTERS] for word in content),
     )
+
+
+def endings(term: Wording) -> list[str]:
+    """What the head word would be a kind of, were it a closed compound: "chemistry" for "biochemistry"."""
+    last_start = min(len(term.head_word) - _SHORTEST_ENDING, _LONGEST_PREFIX)
+    return [term.head_word[start:] for start in range(_SHORTEST_PREFIX, last_start + 1)]
 
 
 def _overlap(term: Wording, other: Wording) -> tuple[float, ...]:

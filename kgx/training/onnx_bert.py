@@ -45,19 +45,22 @@ class _Builder:
         return self.apply("LayerNormalization", total, scale, bias, epsilon=norm.eps)
 
 
-def bert_graph(bert: BertModel | RobertaModel) -> onnx.ModelProto:
+def bert_graph(bert: BertModel | RobertaModel, *, segments: bool = False) -> onnx.ModelProto:
     """From `pieces` (batch, pieces) to `states` (batch, pieces, width).
 
     `queries` and `keys`, each (batch, pieces, heads, size), are the last layer's, to explain its attention.
+    With `segments`, a second input of that name tells the two texts of a pair apart.
     """
     build, tables, heads = _Builder(), bert.embeddings, bert.config.num_attention_heads
     # RoBERTa counts positions from after its padding index.
     first_position = bert.config.pad_token_id + 1 if isinstance(bert, RobertaModel) else 0
-    positions = tables.position_embeddings.weight[first_position:] + tables.token_type_embeddings.weight[0]
+    types = tables.token_type_embeddings.weight
+    positions = tables.position_embeddings.weight[first_position:] + (0 if segments else types[0])
+    words = build.apply("Gather", build.constant(tables.word_embeddings.weight), "pieces")
     length = build.apply("Shape", "pieces", start=1)
     states = build.normalized_sum(
         tables.LayerNorm,
-        build.apply("Gather", build.constant(tables.word_embeddings.weight), "pieces"),
+        build.apply("Add", words, build.apply("Gather", build.constant(types), "segments")) if segments else words,
         build.apply("Slice", build.constant(positions), build.constant([0]), length),
     )
     for layer in bert.encoder.layer:
@@ -70,7 +73,8 @@ def bert_graph(bert: BertModel | RobertaModel) -> onnx.ModelProto:
     build.nodes[-1].output[0] = "states"
     for name, rows in zip(("queries", "keys"), projected, strict=False):
         build.nodes.append(make_node("Reshape", [rows, build.constant([0, 0, heads, -1])], [name]))
-    pieces = make_tensor_value_info("pieces", onnx.TensorProto.INT64, ["batch", "pieces"])
+    names = ["pieces", "segments"] if segments else ["pieces"]
+    inputs = [make_tensor_value_info(name, onnx.TensorProto.INT64, ["batch", "pieces"]) for name in names]
     outputs = [make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in ("states", "queries", "keys")]
-    graph = make_graph(build.nodes, "encoder", [pieces], outputs, build.weights)
+    graph = make_graph(build.nodes, "encoder", inputs, outputs, build.weights)
     return make_model(graph, opset_imports=_OPSETS, ir_version=_IR_VERSION)

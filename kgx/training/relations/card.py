@@ -29,13 +29,13 @@ class Outcome(NamedTuple):
         return f"On the dev split, {', and '.join(parts)}." if parts else "There was no dev split to score."
 
 
-def _cell(text: str) -> str:
+def cell(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").replace("|", "\\|").split()) + "`"
 
 
 def _network(architecture: Architecture, schedule: Schedule) -> str:
     # A folder's path is of no use to those who are given the model.
-    base = _cell(Path(architecture.base).name if Path(architecture.base).exists() else architecture.base)
+    base = cell(Path(architecture.base).name if Path(architecture.base).exists() else architecture.base)
     if not architecture.words:
         layers = f"The lowest {architecture.layers} layers of" if architecture.layers else "All layers of"
         return f"{layers} {base}, then a BLSTM and entity-aware attention. AdamW, {schedule.batch_size} words a batch"
@@ -60,7 +60,7 @@ def model_card(
         "",
         "| file | sentences |",
         "|---|---|",
-        *(f"| {_cell(name)} | {size:,} |" for name, size in material.sizes),
+        *(f"| {cell(name)} | {size:,} |" for name, size in material.sizes),
         "",
         f"{outcome.summary()} That split also guided the training, so expect a little less on other text.",
     ]
@@ -75,7 +75,7 @@ def model_card(
             "",
             "| relation | predicate | edges trained on |",
             "|---|---|---|",
-            *(f"| {_cell(name)} | {_cell(iri)} | {edges[name]:,} |" for name, iri in settings["predicates"].items()),
+            *(f"| {cell(name)} | {cell(iri)} | {edges[name]:,} |" for name, iri in settings["predicates"].items()),
         ]
     if material.records:
         pairs = Counter(record.label for record in material.records)
@@ -87,6 +87,6 @@ def model_card(
             "",
             "| class | pairs trained on |",
             "|---|---|",
-            *(f"| {_cell(label)} | {pairs[label]:,} |" for label in material.labels),
+            *(f"| {cell(label)} | {pairs[label]:,} |" for label in material.labels),
         ]
     return "\n".join(lines) + "\n"
