@@ -1,10 +1,15 @@
 """Trains a tiny relation model for real, from an encoder that is built here."""
 
 import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import rdflib
 import torch
 import transformers
 
@@ -12,10 +17,12 @@ import kgx
 from kgx.evaluation.labelled import read_labelled
 from kgx.models.folder import SHIPPED, open_folder
 from kgx.models.relations import RelationModel
+from kgx.output import open_output_folder
 from kgx.training.relations import batches
 from kgx.training.relations.export import export
-from kgx.training.relations.fit import Schedule, load_network
+from kgx.training.relations.fit import load_network
 from kgx.training.relations.recipe import Recipe, train
+from kgx.training.relations.schedule import Schedule
 
 ANIMALS = "cats dogs bears wolves goats ducks rats".split()
 FOODS = "fish meat bread corn rice fruit".split()
@@ -64,6 +71,81 @@ def test_a_trained_model_extracts_its_own_relation(model):
     assert [(str(a), str(b)) for a, b in edges] == [("http://example.org/kgx/bear", "http://example.org/kgx/fish")]
 
 
+def test_a_chosen_predicate_is_written_and_survives_a_merge(model, run_kgx, tmp_path):
+    eats, settings = "https://example.org/farm#eats", open_folder(model).settings
+    assert settings["predicates"] == {"FEEDS-ON": "urn:kgx:vocabulary#feedsOn"}
+    assert "| `FEEDS-ON` | `urn:kgx:vocabulary#feedsOn` |" in (model / "MODEL_CARD.md").read_text()
+    shutil.copytree(model, tmp_path / "m")
+    (tmp_path / "m/model.json").write_text(json.dumps(settings | {"predicates": {"FEEDS-ON": eats}}))
+    for name, text in ("bears", "The bears eat fish."), ("goats", "The goats eat corn."):
+        graph = kgx.extract(text=text, settings=kgx.Settings(models=[tmp_path / "m"]))
+        graph.serialize(tmp_path / f"{name}.ttl")
+    merged = rdflib.Graph().parse(data=run_kgx("merge", "bears.ttl", "goats.ttl").stdout)
+    edges = {(a.rpartition("/")[2], b.rpartition("/")[2]) for a, b in merged.subject_objects(rdflib.URIRef(eats))}
+    assert edges == {("bear", "fish"), ("goat", "corn")}
+
+
+def test_a_task8_file_with_its_own_names_is_enough_to_classify_and_extract(workshop, model, recipe, tmp_path):
+    forms = {
+        "The <e1>{0}</e1> eat <e2>{1}</e2>.": "EATS(e1,e2)",
+        "The <e1>{1}</e1> was eaten by <e2>{0}</e2>.": "EATS(e2,e1)",
+        "The <e1>{0}</e1> avoid <e2>{1}</e2>.": "Other",
+    }
+    rows = [f"{form.format(a, food)}\n{label}\n" for a in ANIMALS for food in FOODS for form, label in forms.items()]
+    (tmp_path / "pairs.txt").write_text("".join(rows))
+    own = {"predicates": {"EATS": "https://example.org/eats"}, "start_from": next((workshop / "work").glob("*.pt"))}
+    schedule = replace(recipe.schedule, epochs=2)
+    marked = replace(recipe, labelled=[tmp_path / "pairs.txt"], task8=None, schedule=schedule, **own)
+    assert train(marked, tmp_path / "m", tmp_path / "work").macro_f1 == 100
+    assert open_folder(tmp_path / "m").settings["labels"] == ["Other", "EATS(e1,e2)", "EATS(e2,e1)"]
+    graph = kgx.extract(text="The fish was eaten by bears.", settings=kgx.Settings(models=[tmp_path / "m"]))
+    assert graph.query("ASK { <http://example.org/kgx/bear> <https://example.org/eats> <http://example.org/kgx/fish> }")
+
+
+def test_a_run_that_cannot_work_is_refused_before_anything_is_written(workshop, model, recipe, tmp_path):
+    lines = (workshop / "labelled.jsonl").read_text().splitlines(keepends=True)
+    (tmp_path / "few.jsonl").write_text("".join(lines[:3]))
+    (tmp_path / "alike.jsonl").write_text("".join(lines).replace("FEEDS-ON", "feeds on", 1))
+    (tmp_path / "bare.txt").write_text("The <e1>cat</e1> ate <e2>fish</e2>.\n")
+    for changes, message in [
+        ({"labelled": [tmp_path / "few.jsonl"]}, "there are only 3"),
+        ({"labelled": [tmp_path / "alike.jsonl"]}, '"FEEDS-ON" and "feeds on" would both be'),
+        ({"labelled": [tmp_path / "bare.txt"]}, "line 1: the sentence has no label"),
+        ({"base": str(tmp_path)}, "--base needs the name or folder"),
+        ({"base": str(model)}, "is a finished kgx model"),
+        ({"start_from": tmp_path / "bare.txt"}, "is not a checkpoint"),
+        ({"predicates": {"EATS": "https://example.org/eats"}}, "the relations are: FEEDS-ON"),
+        ({"predicates": {"FEEDS-ON": "eats"}}, "needs an absolute IRI"),
+        ({"predicates": {"FEEDS-ON": str(rdflib.SKOS.broader)}}, "SKOS links come from"),
+    ]:
+        with pytest.raises(kgx.KgxError, match=message):
+            train(replace(recipe, **changes), tmp_path / "m", tmp_path / "work")
+    with pytest.raises(kgx.KgxError, match="has other files and no model"):
+        train(recipe, tmp_path, tmp_path / "work")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["alike.jsonl", "bare.txt", "few.jsonl"]
+
+
+def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
+    folder = tmp_path / "m"
+    folder.mkdir()
+    for name in "model.json", "notes.txt":
+        (folder / name).write_text("old")
+    with pytest.raises(KeyboardInterrupt), open_output_folder(folder) as draft:
+        (draft / "model.json").write_text("half")
+        raise KeyboardInterrupt
+    assert (folder / "model.json").read_text() == "old"
+    with open_output_folder(folder) as draft:
+        (draft / "model.json").write_text("new")
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {"model.json": "new", "notes.txt": "old"}
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+def test_without_torch_the_command_says_what_to_install():
+    code = "import sys; sys.modules['torch'] = None; from kgx.cli.main import main; main()"
+    command = [sys.executable, "-c", code, "train", "relations", "a.jsonl", "-o", "m"]
+    assert 'pip install ".[train]"' in subprocess.run(command, capture_output=True, text=True).stderr
+
+
 def test_onnx_agrees_with_torch(model, workshop, tmp_path, monkeypatch):
     network = load_network(next((workshop / "work").glob("*.pt")))
     export(network, tmp_path, quantize=False)
@@ -102,6 +184,11 @@ def test_the_command_distils_and_eval_scores_the_student(run_kgx, model, worksho
     [
         ("{", "expected a JSON object"),
         ('{"text": "Cats eat.", "edges": [["Cats", "eat"]]}', "expected a JSON object"),
+        ('{"text": "Cats eat.", "edges": ["Cat"]}', "expected a JSON object"),
+        ('{"text": "Cats eat.", "terms": "Cats", "edges": []}', "expected a JSON object"),
+        ('{"text": 7, "edges": []}', "expected a JSON object"),
+        ("[1, 2]", "expected a JSON object"),
+        ('{"text": "Cats eat.", "edges": [["Cats", "->", "eat"]]}', 'the relation "->" needs a letter'),
         ('{"text": "Cats eat.", "edges": [["Cats", "eats", "fish"]]}', '"fish" does not occur'),
     ],
 )

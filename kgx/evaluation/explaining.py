@@ -58,7 +58,8 @@ def _self_attention(sentence: _Sentence, by_head: Floats) -> str:
     for side, word in enumerate(heads, 1):
         rows.append("<tbody>")
         for head, weights in enumerate(by_head[:, word], 1):
-            cells = "".join(f"<td class=s{shade}>" for shade in _shades(weights))
+            # Idle heads rest on the full stop; the square root keeps the other words visible beside it.
+            cells = "".join(f"<td class=s{shade}>" for shade in _shades(np.sqrt(weights)))
             rows.append(f'<tr><th scope="row"><b class="e{side}">e{side}</b> head {head}{cells}')
     table = f'<div class="scroll"><table class="heat">{"".join(rows)}</table></div>'
     return f"<details><summary>Self-attention by head</summary>{table}</details>"
@@ -117,7 +118,8 @@ def _page(sentences: Iterable[_Sentence], classes: Sequence[str], total: int) ->
                 types.add(entity.lower(), likeness)
     shown = f"The first {len(articles):,} of {total:,} sentences are drawn." if len(articles) < total else ""
     template = Template((files("kgx.evaluation") / "explanation.html").read_text("utf-8"))
-    return template.substitute(types=types.table(), shown=shown, sentences="\n".join(articles))
+    drawn = "\n".join(articles).replace("<details>", "<details open>", 1)
+    return template.substitute(types=types.table(), shown=shown, sentences=drawn)
 
 
 def explanation_page(model: RelationModel, records: Sequence[task8.Record]) -> str:

@@ -37,15 +37,16 @@ def _triples(rows: list[object]) -> tuple[Triple, ...]:
 def _sentence(line: str) -> LabelledSentence:
     try:
         row = json.loads(line)
-        [text], terms = _phrases([row["text"]]), _phrases(row.get("terms") or [])
         edges, debatable = _triples(row["edges"]), _triples(row.get("debatable") or [])
+        arguments = list(dict.fromkeys(edge[side] for edge in edges for side in (0, 2)))
+        [text], terms = _phrases([row["text"]]), _phrases(row.get("terms", arguments) or [])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(
             'expected a JSON object with "text" and "edges" as [subject, relation, object] lists'
         ) from error
     if len(text) > 2 * MAX_SENTENCE:
         raise InputError(f"the text is over {2 * MAX_SENTENCE} characters long, and should be one sentence")
-    for phrase in *terms, *(edge[side] for edge in edges for side in (0, 2)):
+    for phrase in *terms, *arguments:
         if phrase not in text:
             raise InputError(f'"{phrase}" does not occur in the text')
     for _, relation, _ in edges:

@@ -17,6 +17,7 @@ from kgx.text.sources import one_source
 
 UNKNOWN = "[UNK]"
 COMMONEST = 100_000
+_SPARE_NUMBER = re.compile(r"\s-?\d+\.\d+$")
 _WORD2VEC_HEADER = re.compile(r"\d+\s+\d+")
 
 
@@ -45,16 +46,17 @@ def _text_entries(path: Path) -> Iterator[tuple[str, tuple[int, list[str]]]]:
     """Each word with its line number and its numbers, still as text: most lines are never needed."""
     width = 0
     with one_source(path).open_text() as stream:
-        for number, line in enumerate(map(str.strip, stream), 1):
-            if not line or (not width and _WORD2VEC_HEADER.fullmatch(line)):
+        for number, line in enumerate(stream, 1):
+            if not line.strip() or (not width and _WORD2VEC_HEADER.fullmatch(line.strip())):
                 continue
             width = width or len(line.split()) - 1
+            word, *fields = line.strip().rsplit(maxsplit=width)
             # GloVe has a few words with spaces in them, and a few that are spaces.
-            fields = line.rsplit(maxsplit=width)
-            if not width or len(fields) < width:
+            if line[0].isspace() and len(fields) == width - 1:
+                continue
+            if not width or len(fields) < width or _SPARE_NUMBER.search(word):
                 raise InputError(f"{path}, line {number}: expected a word and then {width or 'its'} numbers.")
-            if len(fields) > width:
-                yield fields[0], (number, fields[1:])
+            yield word, (number, fields)
 
 
 def _numbers(path: Path, number: int, fields: list[str]) -> Floats:
@@ -109,7 +111,8 @@ def read_word_vectors(given: str | Path, texts: Iterable[str] = (), commonest: i
     vectors: dict[str, Floats] = {}
     for form, vector in _spacy_entries(path) if path.is_dir() else _text_entries(path):
         word = form.lower()
-        if word == form if word in vectors else word in wanted or (len(vectors) < commonest and WORD.fullmatch(word)):
+        is_needed = word in wanted or (len(vectors) < commonest and WORD.fullmatch(word))
+        if (word == form) if word in vectors else is_needed:
             vectors[word] = _numbers(path, *vector) if isinstance(vector, tuple) else vector
     if not vectors:
         raise InputError(f"{given} has no word vectors.")

@@ -81,6 +81,10 @@ def training_data(recipe: Recipe, architecture: Architecture, material: Material
         [to_marked_pair(record, tokenizer, architecture.labels) for record in part]
         for part in (material.records, material.dev_records)
     )
+    edges = sum(len(set(sentence.edges)) for sentence in material.sentences)
+    if lost := edges - round(sum(example.targets.relations.sum() for example in labelled)):
+        why = "an edge needs whole words, and a pair of head words to itself"
+        log.warning("%d of %d edges are left out: %s", lost, edges, why)
     if recipe.teacher:
         teacher = RelationModel(open_folder(recipe.teacher))
         if not labelled or teacher.relations != list(architecture.relations):
