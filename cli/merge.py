@@ -100,16 +100,11 @@ def merge(
 
 
 def _report(result: "MergeResult", *, dry_run: bool, undo: bool) -> "Iterator[str]":
-    from kgx.merge.plan import Outcome
-    from kgx.merge.report import report_lines
+    from kgx.merge.report import report_lines, summary
 
     for account in result.accounts:
         yield from report_lines(account, None if dry_run else _ENTRIES_SHOWN)
-        matched, new, doubtful, candidates = (
-            len(account.plan.having(outcome))
-            for outcome in (Outcome.MATCHED, Outcome.NEW, Outcome.DOUBTFUL, Outcome.CANDIDATE)
-        )
-        terms = f"{matched:,} matched, {new:,} new, {doubtful:,} doubtful, {counted(candidates, 'candidate')}"
-        yield f"{account.name}: {terms}; {counted(len(account.rows), 'triple')} {'to add' if dry_run else 'added'}"
+        triples = f"{counted(len(account.rows), 'triple')} {'to add' if dry_run else 'added'}"
+        yield f"{account.name}: {summary(account)}; {triples}"
     if undo:
         yield f"{counted(len(result.removed), 'triple')} {'to remove' if dry_run else 'removed'}"

@@ -108,8 +108,8 @@ def test_new_iris_collide_with_nothing_and_can_be_chosen(merge, tmp_path):
     ("more", "edge", "reason"),
     [
         ("", stated("fungal disease", "powdery mildew"), "cycle"),
-        ("", stated("powdery mildew", "plant disease"), "is redundant"),
-        ("", stated("bacterial disease", "fungal disease"), "another link redundant"),
+        ("", stated("powdery mildew", "plant disease"), "redundant, as Powdery mildew is under Fungal diseases"),
+        ("", stated("bacterial disease", "fungal disease"), "from Bacterial diseases up to Plant diseases redundant"),
         ("", stated("crop damage", "plant disease"), "top concept"),
         (":mildew skos:related :damage .", stated("fungal disease", "crop damage"), "S27"),
         (":mildew skos:relatedMatch :damage .", stated("fungal disease", "crop damage"), "S27"),
@@ -274,7 +274,7 @@ def test_a_very_deep_hierarchy(tmp_path):
     thesaurus = write_thesaurus(tmp_path / "t.ttl", *chain)
     graph = write_graph(tmp_path / "g.ttl", edges=[stated("level 1", "level 9999"), stated("level 9998", "level 2")])
     reasons = {reason for _, reason in merge_graphs(thesaurus, graph).accounts[0].left_out}
-    assert reasons == {"it would make a cycle", "it is redundant"}
+    assert reasons == {"it would make a cycle", "it is redundant, as Level 9998 is under Level 9997"}
 
 
 TERMS = [f"{kind} disease" for kind in ("plant", "fungal", "viral", "leaf", "root", "seed", "wilt", "rust", "tumour")]

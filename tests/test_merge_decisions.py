@@ -6,6 +6,7 @@ from merging import DISEASES, RUST, T, concept, merge_unharmed, node, save, stat
 from kgx import MergeSettings, merge_graphs, undo_merge
 from kgx.decisions import COLUMNS
 from kgx.graph import BROADER, Edge
+from kgx.merge.report import report_lines, summary
 from kgx.rdf.reading import read_rdf
 from kgx.rdf.vocabulary import KGX
 from kgx.thesaurus.view import Label
@@ -47,6 +48,26 @@ def test_rename_other_parent_and_synonym(decide):
     assert merged.ancestors(T + "sonnet") == {T + "verse", T + "damage"}
     assert Label("alt", "Corn smut", "en") in merged.labels[T + "mildew"]
     assert Label("alt", "Leaf rust", "en") in merged.labels[T + "sonnet"]
+
+
+def test_a_renamed_term_stays_as_an_alternative_label(decide):
+    merged = decide(
+        "accept,term,leaf rust,,,Brown rust", "accept,term,corn smut,,,Corn smuts", "accept,term,poem,,,Powdery mildew"
+    ).thesaurus
+    assert merged.labels[T + "brown-rust"] == [Label("pref", "Brown rust", "en"), Label("alt", "Leaf rust", "en")]
+    assert merged.labels[T + "corn-smuts"] == [Label("pref", "Corn smuts", "en")]
+    assert Label("alt", "Poem", "en") in merged.labels[T + "mildew"]
+
+
+def test_the_report_lists_only_what_was_decided(decide):
+    [account] = decide("accept,term,leaf rust,,,,Plant diseases", "reject,term,poem").accounts
+    assert list(report_lines(account)) == [
+        "New concepts (1)",
+        "  Leaf rust, under Plant diseases",
+        "Terms left out (1)",
+        "  poem: it was rejected",
+    ]
+    assert summary(account) == "0 matched, 1 new, 1 left out, 2 undecided"
 
 
 def test_a_rejected_match_can_become_a_concept(decide):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from merging import T, concept, node, stated, write_thesaurus
+from merging import DISEASES, T, concept, findings, node, stated, write_thesaurus
 
 import kgx
 from kgx.errors import InputError
@@ -10,6 +10,7 @@ from kgx.folding import Folding
 from kgx.graph import RELATED, KnowledgeGraph
 from kgx.merge.planning import load_model
 from kgx.rdf.vocabulary import SKOS
+from kgx.text.sources import Source
 from kgx.thesaurus.adoption import Adopter
 from kgx.thesaurus.lookup import LabelLookup
 from kgx.thesaurus.matching import Matcher
@@ -107,6 +108,7 @@ def test_a_preferred_label_is_checked_too(match):
     kinds = "Open prisons", "Military prisons", "Private prisons", "Cells"
     prisons = concept("p", "Prisons"), *(concept(f"c{n}", label, "p") for n, label in enumerate(kinds))
     assert match(node("cell", "Mitochondria supply the cell with ATP."), *prisons).doubt
+    assert not match(node("cell", "Each inmate is locked in a cell at night."), *prisons).doubt
 
 
 def test_a_coarse_thesaurus_still_matches(match):
@@ -166,6 +168,19 @@ def test_extraction_uses_the_iris_and_names_of_a_thesaurus(tmp_path):
     names = {(str(s), str(label)) for s, p, label in graph if str(p) == SKOS + "prefLabel" and s.startswith(T)}
     assert names == {(T + "cereals", "Cereals"), (T + "corn", "Corn")}
     assert not any(str(s).endswith(("/maize", "/kgx/corn")) for s in graph.subjects())
+
+
+def test_a_thesauruss_concept_stays_out_of_the_extractions_scheme(tmp_path):
+    thesaurus = write_thesaurus(tmp_path / "t.ttl", *DISEASES)
+    text = "Leaf rust is a fungal disease. Powdery mildew is common. Plant diseases matter. Tin is a metal."
+    alone = kgx.extract(text=text, settings=kgx.Settings(thesaurus=thesaurus)).serialize(format="nt")
+    extraction = read_thesaurus(Source("found.nt", text=alone))
+    assert {T + "fungal", T + "mildew"} <= extraction.concepts.keys()
+    assert {extraction.name(iri) for iri in extraction.top_concepts} == {"metal"}
+    assert not any(iri.startswith(T) for iri in extraction.schemes_of)
+    assert findings(extraction) == set()
+    side_by_side = read_thesaurus(Source("both.ttl", text=thesaurus.read_text() + alone))
+    assert findings(side_by_side) == findings(read_thesaurus(thesaurus))
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from kgx.check.ancestry import Ancestry
 from kgx.check.findings import Fault, listed, named
 from kgx.links import Links
 from kgx.rdf.rows import TYPE
-from kgx.rdf.vocabulary import SKOS
+from kgx.rdf.vocabulary import KGX, SKOS
 from kgx.thesaurus.view import Thesaurus
 
 _INVERSES = {"broader": "narrower", "narrower": "broader", "related": "related"}
@@ -19,7 +19,9 @@ def cycles(thesaurus: Thesaurus) -> Iterator[Fault]:
 
 
 def orphans(thesaurus: Thesaurus) -> Iterator[Fault]:
-    for iri in thesaurus.concepts.keys() - thesaurus.top_concepts - thesaurus.deprecated:
+    """An extraction leaves a thesaurus's concepts out of its scheme, and their links in the thesaurus."""
+    cited = {iri for iri in thesaurus.index.subjects(KGX + "frequency") if iri not in thesaurus.schemes_of}
+    for iri in thesaurus.concepts.keys() - thesaurus.top_concepts - thesaurus.deprecated - cited:
         if not (thesaurus.parents[iri] or thesaurus.children[iri] or thesaurus.related[iri]):
             yield (iri,), f"{named(thesaurus, iri)} has no broader, narrower or related concept."
 

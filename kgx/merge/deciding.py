@@ -57,7 +57,8 @@ class Decider:
         self._revise(decided, Outcome.NEW, with_parent)
         self._drop_loose(decided)
         self.notes += filter(None, (self._note_on_rivals(self._proposals[key], row) for key, row in decided.items()))
-        return Plan(self._proposals, [edge for edge, accepted in verdicts if accepted], is_union=plan.is_union)
+        edges = [edge for edge, accepted in verdicts if accepted]
+        return Plan(self._proposals, edges, is_union=plan.is_union, decided=frozenset(decided))
 
     def _revise(
         self, decided: dict[str, TermDecision], outcome: Outcome, step: Callable[[Proposal, TermDecision], Proposal]

@@ -26,7 +26,8 @@ class EdgeAdder:
         self, account: Account, source: Extraction, additions: Additions, nodes: NodeAdder, *, evidence: bool
     ) -> None:
         self._account, self._source, self._additions, self._nodes = account, source, additions, nodes
-        self._evidence, self._guard = evidence, LinkGuard(account.thesaurus)
+        names = {iri: account.names[key] for key, iri in account.iris.items()}
+        self._evidence, self._guard = evidence, LinkGuard(account.thesaurus, names)
 
     def add_edges(self) -> None:
         account = self._account
@@ -35,7 +36,7 @@ class EdgeAdder:
             if not self._is_placing(edge):
                 self._add_edge(edge)
         for edge in account.plan.guesses:
-            if not self._is_placing(edge):
+            if not (self._is_placing(edge) or self._is_known(edge)):
                 self._leave_out(edge, _NOT_KNOWN if edge.method == UNRECORDED else _NOT_STATED)
         account.left_out.sort(key=lambda entry: entry[1] in _ROUTINE_REASONS)
 
@@ -44,6 +45,11 @@ class EdgeAdder:
         iris = self._account.iris
         parent = self._nodes.parents.get(iris.get(edge.subject, ""))
         return edge.relation == BROADER and parent is not None and parent == iris.get(edge.object)
+
+    def _is_known(self, edge: Edge) -> bool:
+        thesaurus, iris = self._account.thesaurus, self._account.iris
+        links = thesaurus.parents if edge.relation == BROADER else thesaurus.related
+        return iris.get(edge.object) in links[iris.get(edge.subject, "")]
 
     def _add_parents(self) -> None:
         iris = self._account.iris

@@ -18,8 +18,10 @@ from kgx.merge.planning import Planner, load_model
 from kgx.merge.provenance import DECIDED_MERGE, MERGE, merge_iri
 from kgx.merge.undo import recorded_merges, undo
 from kgx.options import DEFAULT_PARENT_CONFIDENCE, Device, Format
+from kgx.rdf.appending import has_comments, with_section, with_sections_redone
 from kgx.rdf.checksums import EXTRACTION_CHECKSUM
 from kgx.rdf.extraction import Extraction, read_extraction
+from kgx.rdf.layout import used_prefixes
 from kgx.rdf.rows import TYPE, Row
 from kgx.rdf.vocabulary import PREFIXES, checked_iri
 from kgx.rdf.writing import WITH_NAMED_GRAPHS, rows_to_rdflib, write_graphs
@@ -61,14 +63,31 @@ class MergeResult:
     def _prefixes(self) -> dict[str, str]:
         own = self.thesaurus.document.prefixes
         usual = {prefix: iri for prefix, iri in PREFIXES.items() if iri not in own.values()}
-        return usual | own if self.added else own
+        if not self.removed:
+            return usual | own if self.added else own
+        # Those that a merge may have declared go with the last row that needs them.
+        brought = used_prefixes(dict(PREFIXES.items() & own.items()), self.removed)
+        unneeded = brought.keys() - used_prefixes(brought, self.thesaurus.document.rows).keys()
+        return {prefix: iri for prefix, iri in own.items() if prefix not in unneeded}
 
     def write(self, stream: BinaryIO, format: Format | str = Format.TURTLE, *, only_new: bool = False) -> None:
         graphs = self.thesaurus.document.graphs
         if format not in WITH_NAMED_GRAPHS and any(graphs):
             self.notes.append(f"The names of the thesaurus's graphs are lost in {format}: nq and jsonld keep them.")
+        if format == Format.TURTLE and not only_new and (text := self._edited_turtle()):
+            stream.write(text.encode())
+            return
         home = self.thesaurus.document.main_graph
         write_graphs({home: self.added} if only_new else graphs, stream, Format(format), self._prefixes)
+
+    def _edited_turtle(self) -> str | None:
+        document = self.thesaurus.document
+        if not (old := document.turtle):
+            return None
+        new = with_sections_redone(old, document) if self.removed else with_section(old, self.added, self._prefixes)
+        if new is None and has_comments(old):
+            self.notes.append(f"{document.name} had to be written afresh, so the output lacks its comments.")
+        return new
 
     def graph(self, *, only_new: bool = False) -> "rdflib.Graph":
         return rows_to_rdflib(self.added if only_new else self.thesaurus.document.rows, self._prefixes)

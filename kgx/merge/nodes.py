@@ -61,6 +61,8 @@ class NodeAdder:
         for proposal in *plan.having(Outcome.NEW), *plan.having(Outcome.MATCHED):
             if proposal.is_synonym:
                 self._add_alt_label(proposal, proposal.renamed or proposal.node.label, is_wanted=True)
+            elif proposal.renamed:  # so that the next extraction finds it
+                self._add_alt_label(proposal, proposal.node.label, is_wanted=True)
             # A term that matched another label may be narrower than its concept, and so may its abbreviation.
             if proposal.outcome == Outcome.NEW or (to_old_concepts and proposal.is_preferred):
                 for label in proposal.node.alt_labels:
@@ -168,7 +170,7 @@ class NodeAdder:
             account.left_out.append((words, "the graph also has it as a term of its own"))
         else:
             self._label_owners[label_key] = key
-            styled = self._style.as_typed(label) if proposal.renamed else self._style.cased(label)
+            styled = self._style.as_typed(label) if label == proposal.renamed else self._style.cased(label)
             self._add_label(account.iris[key], "alt", styled)
             account.added.append(words)
 

@@ -58,13 +58,15 @@ class Plan:
     """`proposals` are by node key.
 
     `edges` are to be added if both ends are there and they do no harm; `guesses` are not, as no sentence states them.
-    In a union the thesaurus is itself an extraction, so everything comes along.
+    In a union the thesaurus is itself an extraction, so everything comes along. In a decided plan, `decided` has the
+    keys of the terms that the editor has decided on.
     """
 
     proposals: dict[str, Proposal]
     edges: list[Edge] = field(default_factory=list)
     guesses: list[Edge] = field(default_factory=list)
     is_union: bool = False
+    decided: frozenset[str] | None = None
 
     def having(self, outcome: Outcome) -> list[Proposal]:
         """The best terms first."""

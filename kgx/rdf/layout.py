@@ -31,7 +31,7 @@ def usable_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
 
 
 def used_prefixes(prefixes: Mapping[str, str], rows: Iterable[Row]) -> dict[str, str]:
-    iris = {term if isinstance(term, str) else term.datatype for row in rows for term in row}
+    iris = {term if isinstance(term, str) else term.datatype for row in rows for term in row} - {TYPE}
     return {prefix: start for prefix, start in prefixes.items() if any(iri.startswith(start) for iri in iris)}
 
 

@@ -46,13 +46,17 @@ _MASK = re.compile(r"kgxmask-([0-9a-f]+)z")
 
 @dataclass
 class Document:
-    """An RDF file. `graphs` holds its rows by graph name, with None for the default graph."""
+    """An RDF file. `graphs` holds its rows by graph name, with None for the default graph.
+
+    `turtle` is the file's text, if it is Turtle that means the same wherever it is saved.
+    """
 
     name: str
     graphs: dict[str | None, list[Row]]
     prefixes: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     format: Format = Format.TURTLE
+    turtle: str | None = field(default=None, repr=False)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -151,6 +155,8 @@ def _parse(name: str, text: str, syntax: RdfFormat) -> Document:
     document.format = _FORMATS[syntax]
     if FALLBACK_BASE not in text and any(row[0].startswith(FALLBACK_BASE) for row in document.rows):
         document.notes.append(f"{name} has relative IRIs and declares no base, so they start with {FALLBACK_BASE}.")
+    elif syntax == RdfFormat.TURTLE:
+        document.turtle = text
     return document
 
 

@@ -1,7 +1,7 @@
 """Refuses the links that would damage a thesaurus."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from kgx.graph import BROADER, Edge
 from kgx.links import reachable
@@ -22,8 +22,8 @@ class LinkGuard:
     Mapping and transitive links count, as SKOS makes them imply the plain ones.
     """
 
-    def __init__(self, thesaurus: Thesaurus) -> None:
-        self._thesaurus = thesaurus
+    def __init__(self, thesaurus: Thesaurus, new_names: Mapping[str, str] | None = None) -> None:
+        self._thesaurus, self._new_names = thesaurus, new_names or {}
         self.tops = set(thesaurus.top_concepts)
         self._parents: defaultdict[str, list[str]] = defaultdict(list)
         self._children: defaultdict[str, list[str]] = defaultdict(list)
@@ -51,14 +51,15 @@ class LinkGuard:
         if child in self.tops:
             return "a top concept would get a parent"
         if parent in reachable([child], self._parents):
-            return "it is redundant"
+            route = (via for via in self._parents[child] if parent in reachable([via], self._parents))
+            return f"it is redundant, as {self._name(child)} is under {self._name(min(route, default=parent))}"
         if parent in reachable([child], self._exact):
             return "the two are an exact match (S46)"
         below = {child, *reachable([child], self._children)}
-        if any(not above.isdisjoint(self._parents[concept]) for concept in below):
-            return "it would make another link redundant"
-        if any(not above.isdisjoint(self._related[concept]) for concept in below):
-            return "related concepts would be above one another (S27)"
+        if link := self._link_between(below, above, self._parents):
+            return "it would make the link from {} up to {} redundant".format(*link)
+        if link := self._link_between(below, above, self._related):
+            return "{} would be under {}, which it is related to (S27)".format(*link)
         self._link(child, parent)
         return None
 
@@ -72,6 +73,14 @@ class LinkGuard:
         self._related[first].append(second)
         self._related[second].append(first)
         return None
+
+    def _name(self, iri: str) -> str:
+        return self._new_names.get(iri) or self._thesaurus.name(iri)
+
+    def _link_between(self, below: set[str], above: set[str], links: Mapping[str, list[str]]) -> list[str]:
+        """The names at the ends of one such link, if there is any."""
+        found = ((lower, upper) for lower in below for upper in links[lower] if upper in above)
+        return [self._name(end) for end in min(found, default=())]
 
     def _pairs(self, *names: str) -> Iterator[tuple[str, str]]:
         return (pair for name in names for pair in self._thesaurus.index.links(SKOS + name))

@@ -41,6 +41,7 @@ class SenseCheck:
         self._has_topic = len(graph.nodes) >= _TERMS_FOR_A_TOPIC
         linked = sorted(iri for iri in thesaurus.current if thesaurus.parents[iri] or thesaurus.children[iri])
         sample = linked[:: 1 + len(linked) // _CONCEPTS_SAMPLED]
+        self._is_tiny = len(linked) < _CONCEPTS_SAMPLED
         self._neighbours = {iri: _neighbours(thesaurus, iri) for iri in chain(sample, (h.concept for _, h in pairs))}
         labels = sorted({*map(thesaurus.wording, self._neighbours), *chain.from_iterable(self._neighbours.values())})
         nodes = graph.nodes.values() if self._has_topic else (node for node, _ in pairs)
@@ -64,12 +65,15 @@ class SenseCheck:
         name, neighbours = self._thesaurus.wording(hit.concept), self._neighbours[hit.concept]
         # The vector of an abbreviation says little.
         is_short_form = node.label.isupper() and letters_fit(node.label, name)
-        if (hit.is_loose or not hit.is_preferred) and not is_short_form:
+        is_the_name = hit.is_preferred and not hit.is_loose
+        if not (is_the_name or is_short_form):
             yield from [float(self._vectors[node.label] @ self._vectors[name]) - _NAME] * _NAME_WEIGHT
         if not neighbours:
             return
-        if not is_short_form:
-            yield self._closeness([node.label], hit.concept) - _TERM * self._usual
+        fit = self._closeness([node.label], hit.concept) - _TERM * self._usual
+        # In a tiny thesaurus, a concept's own name may fit badly just because the other labels share a word.
+        if not (is_short_form or (fit < 0 and is_the_name and self._is_tiny)):
+            yield fit
         if sentences := self._sentences[node.key]:
             yield self._closeness(sentences, hit.concept) - _SENTENCE * self._usual
         if self._has_topic:
