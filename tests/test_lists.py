@@ -84,7 +84,7 @@ def word_file():
 def test_lists_of_laid_out_documents(extractor, tmp_path, name):
     contents = {
         "a.md": b"Common fasteners include:\n\n1. **Bolts**\n\n   Use a nut.\n2. Wood screws\n3. Rivets\n\nGlue\n",
-        "a.html": b"<p>Common fasteners include:<ul><li><p>Bolts<li>Wood screws<li><b>Rivets</b></ul><p>Glue",
+        "a.html": b"<p>Common fasteners include:<ul><li><p>Bolts<li><a href=/>Wood screws</a><li>Rivets</ul><p>Glue",
         "a.docx": word_file(),
     }
     (tmp_path / name).write_bytes(contents[name])

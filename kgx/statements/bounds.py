@@ -59,12 +59,15 @@ def clean_bounds(
     return first, last
 
 
-def long_form_start(tokens: Sequence[str], first: int, last: int) -> int:
-    """Reach back for the words that a bracketed short form stands for, as in "total dissolved solids (TDS)"."""
-    if list(tokens[last + 1 : last + 4 : 2]) == ["(", ")"]:
-        short = tokens[last + 2]
-        for start in range(first - 1, max(-1, last - len(short)), -1):
-            initials = "".join(token[0] for token in tokens[start : last + 1])
-            if short.isupper() and initials.upper() == short:
-                return start
+def long_form_start(tokens: Sequence[str], span: tuple[int, int, int]) -> int:
+    """Start at the words that a bracketed short form stands for.
+
+    That may be further back, as in "total dissolved solids (TDS)", or further on, as in "high relative humidity (RH)".
+    """
+    first, head, last = span
+    if list(tokens[last + 1 : last + 4 : 2]) == ["(", ")"] and (short := tokens[last + 2]).isupper():
+        start = last + 1 - len(short)
+        initials = "".join(token[0] for token in tokens[start : last + 1])
+        if 0 <= start <= head and len(short) > 1 and initials.upper() == short and tokens[start - 1] not in _HYPHENS:
+            return start
     return first

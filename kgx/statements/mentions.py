@@ -36,7 +36,7 @@ class MentionReader:
         )
         for head, first, last in bounds:
             first, last = clean_bounds(cased, joined, (first, head, last), self._function_words)
-            first = long_form_start(cased, first, last)
+            first = long_form_start(cased, (first, head, last))
             start, end = starts[first], ends[last]
             spelt = cased[first : last + 1]
             if tokens[first].istitle() and opens_a_name(spelt):

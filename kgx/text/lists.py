@@ -16,10 +16,9 @@ _LINES_KEPT = 1000
 _LINE = re.compile(r"[^\r\n]*\S")
 _ITEM = re.compile(rf"(?P<indent>[^\S\r\n]*)(?P<marker>{ITEM_MARKER})[^\S\r\n]+")
 _FIRST_ITEM = re.compile(rf"[\r\n]{_ITEM.pattern}")
+LIST_OF_KINDS = re.compile(r"\b(?:(?:types|kinds|classes|categories|varieties|examples) of|includes?:?\Z)", re.I)
 # Without a colon, as in a heading, the words must announce a list.
-_LEAD_IN = re.compile(
-    r":\Z|\b(?:(?:types|kinds|classes|categories|varieties|examples) of|the following|includes?\Z)", re.I
-)
+_LEAD_IN = re.compile(rf":\Z|\bthe following|{LIST_OF_KINDS.pattern}", re.I)
 
 Span = tuple[int, int]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TextIO, cast
 from kgx.errors import InputError
 from kgx.text.formats.limits import MAX_MARKUP_MB, read_whole
 from kgx.text.lines import Line, Paragraph, Piece, paragraph_lines
+from kgx.text.lists import LIST_OF_KINDS
 from kgx.text.sources import Source
 from kgx.text.wrapping import LIST_MARKER
 
@@ -98,6 +99,7 @@ class _Collector:
         self.paragraphs: list[Paragraph] = []
         self.line = 1
         self._depth, self._opens_item = 0, False
+        self._lists_kinds = False  # if so, a list of links is no menu
         self._pieces: Paragraph = []
         self._linked_letters = 0
 
@@ -125,7 +127,9 @@ class _Collector:
             self._pieces.pop()
         text = "".join(piece.text for piece in self._pieces)
         is_menu = self._linked_letters >= _MENU_SHARE * _letters(text) and not text.rstrip().endswith(".")
-        if text and not is_menu:
+        if text and not self._depth:
+            self._lists_kinds = bool(LIST_OF_KINDS.search(text.rstrip()))
+        if text and (not is_menu or (self._depth and self._lists_kinds)):
             location, opening = self._pieces[0]
             margin = "  " * min(self._depth - self._opens_item, _DEEPEST_INDENT)
             margin += "- " if self._opens_item and not LIST_MARKER.match(text) else ""
