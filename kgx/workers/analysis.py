@@ -15,7 +15,7 @@ from kgx.workers.finder import Recipe
 from kgx.workers.findings import Finding, analysis_of
 from kgx.workers.local import LocalWorkers
 
-CHUNK_SENTENCES = 64
+CHUNK_SENTENCES = 256
 _FIRST_CHUNK_SENTENCES = 4
 
 
