@@ -32,6 +32,11 @@ def passages(text):
         "Yes. Common fasteners include:\r\n\r\n  • Bolts\r\n\r\n  • Wood Screws\r\n\r\n  • Rivets\r\n\r\nThe end.",
         "There are three types of fastener:\n(a) bolts;\n(b) wood screws; and\n(c) rivets.\n",
         "Types of fastener\n9. Bolts: for steel. Add\n   a nut.\n10. Wood screws (for timber)\n11. Rivets - for sheet",
+        "Fasteners include:\n\to\tBolts\n\to\tWood screws\n\to\tRivets",
+        "Fasteners include:\n•bolts\n•wood screws\n•rivets",
+        "Fasteners include:\n2.1 Bolts\n2.2 Wood screws\n2.3 Rivets",
+        "Fasteners include:\na. bolts\nb. wood screws\nc. rivets",
+        "Fasteners include:\nA) bolts\nB) wood screws\nC) rivets",
         "Use the following fasteners.\n* a bolt\n* 4 wood screws\n* rivets, which cannot be undone\n",
     ],
 )

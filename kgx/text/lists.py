@@ -14,7 +14,7 @@ from kgx.text.wrapping import ITEM_MARKER
 MAX_PASSAGE = 2000
 _LINES_KEPT = 1000
 _LINE = re.compile(r"[^\r\n]*\S")
-_ITEM = re.compile(rf"(?P<indent>[^\S\r\n]*)(?P<marker>{ITEM_MARKER})[^\S\r\n]+")
+_ITEM = re.compile(rf"(?P<indent>[^\S\r\n]*)(?P<marker>{ITEM_MARKER})[^\S\r\n]*")
 _FIRST_ITEM = re.compile(rf"[\r\n]{_ITEM.pattern}")
 LIST_OF_KINDS = re.compile(r"\b(?:(?:types|kinds|classes|categories|varieties|examples) of|includes?:?\Z)", re.I)
 # Without a colon, as in a heading, the words must announce a list.
@@ -33,7 +33,7 @@ class ItemList(NamedTuple):
 
 def _level(item: re.Match[str]) -> tuple[int, str]:
     """What the items of one list have in common: "(a)" and "(b)" are alike, and "9." and "10."."""
-    marker = re.sub(r"\d+", "1", re.sub("[a-z]+", "a", item["marker"]))
+    marker = re.sub(r"\d+", "1", re.sub("[a-z]+", "a", re.sub("[A-Z]", "A", item["marker"])))
     return len(item["indent"].expandtabs()), marker
 
 

@@ -5,9 +5,12 @@ import unicodedata
 from collections import deque
 from collections.abc import Set
 
-# U+F0B7 is the bullet of Word's Symbol font, as it comes out of a PDF or the clipboard.
-ITEM_MARKER = r"[-*+•◦▪‣●■–—·\uf0b7]|\(?\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{1,4})\)"
-LIST_MARKER = re.compile(rf"\s*(?:{ITEM_MARKER}|#{{1,6}})\s+")
+# U+F0B7 and "o" with a tab are Word's bullets, as they come out of a PDF or the clipboard.
+_BULLET = r"[•◦▪‣●■\uf0b7]"
+# Not "A.", which is as often an initial.
+_NUMBER = r"\(?\d{1,3}[.)]|\d\d?(?:\.\d\d?)+\.?(?=\s+[A-Z][a-z])|\(?(?:[a-zA-Z]|[ivx]{1,4})\)|[a-z]\.(?!\s+\d)"
+ITEM_MARKER = rf"{_BULLET}|(?:[-*+–—·]|o(?=\t)|{_NUMBER})(?=\s)"
+LIST_MARKER = re.compile(rf"\s*(?:{ITEM_MARKER}|#{{1,6}}(?=\s))\s*")
 UNWRAPPED = 136
 """Nobody wraps text to this many columns."""
 

@@ -70,12 +70,13 @@ class SenseCheck:
             yield from [float(self._vectors[node.label] @ self._vectors[name]) - _NAME] * _NAME_WEIGHT
         if not neighbours:
             return
-        fit = self._closeness([node.label], hit.concept) - _TERM * self._usual
-        # In a tiny thesaurus, a concept's own name may fit badly just because the other labels share a word.
-        if not (is_short_form or (fit < 0 and is_the_name and self._is_tiny)):
-            yield fit
-        if sentences := self._sentences[node.key]:
-            yield self._closeness(sentences, hit.concept) - _SENTENCE * self._usual
+        sentences = self._sentences[node.key]
+        in_text = [self._closeness(sentences, hit.concept) - _SENTENCE * self._usual] if sentences else []
+        yield from in_text
+        if not is_short_form:
+            fit = self._closeness([node.label], hit.concept) - _TERM * self._usual
+            # In a tiny thesaurus, a concept's own name may fit badly just because the other labels share a word.
+            yield max(fit, *in_text or [0]) if is_the_name and self._is_tiny else fit
         if self._has_topic:
             yield fmean(self._in_topic(label, node.label) for label in neighbours) - _TOPIC * self._usual
 
