@@ -102,7 +102,7 @@ def read_records(source: Source) -> list[Record]:
 
 def classify(model: RelationModel, record: Record) -> str:
     record = record.as_read_by(model)
-    return classes_of(model)[model.score_task8(record.text, record.head_words).argmax()]
+    return classes_of(model)[int(model.score_task8(record.text, record.head_words).argmax())]
 
 
 def classify_all(model: RelationModel, records: Sequence[Record]) -> list[str]:

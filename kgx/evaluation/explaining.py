@@ -67,7 +67,7 @@ def _self_attention(sentence: _Sentence, by_head: Floats) -> str:
 
 def _article(sentence: _Sentence, classes: Sequence[str]) -> str:
     record, seen = sentence
-    answer, weights = classes[seen.probabilities.argmax()], seen.attention.mean(axis=0)
+    answer, weights = classes[int(seen.probabilities.argmax())], seen.attention.mean(axis=0)
     verdict = f'<span class="wrong">labelled {escape(record.label)}</span>' if record.label not in ("", answer) else ""
     text = " ".join(
         f'<span class="s{shade}" title="{weight:.2f}">{word}</span>'
