@@ -25,12 +25,16 @@ Examples:
   kgx extract corpus.txt -o out.ttl
   kgx extract docs/ --base https://example.org/terms/ --min-count 2 -o out.jsonld
   kgx extract docs/ --cache .kgx-cache -f jsonl -o statements.jsonl
+  kgx extract statements.jsonl --min-count 2 -o out.ttl
   cat corpus.txt | kgx extract - -f jsonl | head
 """
 
 
 def extract(
-    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")],
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input: text, or saved statements."),
+    ],
     output: OutputOption = None,
     format: Annotated[
         Format | None,
@@ -97,6 +101,7 @@ def extract(
     with _unwinding_on_closed_pipe(), open_output(output) as stream:
         pipeline = Pipeline(settings)
         reader = pipeline.read(sources)
+        refuse_overwriting(output, (source.path for source in reader.sources if source.path))
         _say_news(reader)
         progress = ReadingProgress(reader.sources, visible=not streams_to_terminal)
         with progress, closing(pipeline.analyse(reader)) as untracked:

@@ -10,8 +10,9 @@ from kgx.concepts.synonyms import join_synonyms
 from kgx.concepts.tallies import Tallies
 from kgx.errors import InputError, ModelError
 from kgx.folding import Folding
-from kgx.graph import KnowledgeGraph
+from kgx.graph import IS_A, SAME_AS, KnowledgeGraph
 from kgx.hierarchy.linking import Linker
+from kgx.inputs import Inputs
 from kgx.models.folder import choose_folder
 from kgx.models.runtime import usable_cores
 from kgx.models.skos import SkosModel
@@ -21,13 +22,11 @@ from kgx.rdf.vocabulary import Namespace, own_predicates
 from kgx.rulebook import load_rules
 from kgx.scratch import scratch_failures_named
 from kgx.statements.types import Analysis, Statement
-from kgx.text.reading import CorpusReader
 from kgx.text.sentences import Sentence
 from kgx.text.sources import Source
 from kgx.thesaurus.adoption import Adopter
 from kgx.thesaurus.view import read_thesaurus
 from kgx.workers.analysis import SentenceStage
-from kgx.workers.cache import is_cache_file
 from kgx.workers.finder import Recipe
 
 # A statement this likely can lift an edge that other sentences state too.
@@ -69,6 +68,7 @@ class Pipeline:
         model = choose_folder("relations", folders)
         if not model.settings["relations"]:
             raise ModelError(f"The model in {model.path} only classifies marked pairs: use it with kgx classify.")
+        self._relations = {IS_A, SAME_AS, *model.settings["relations"]}
         self._predicates = own_predicates(model.settings["relations"], model.settings.get("predicates", {}))
         self._sentence_stage = SentenceStage(
             Recipe.of(model.path, self._rules, device),
@@ -84,12 +84,13 @@ class Pipeline:
             skos_model = SkosModel(choose_folder("skos", folders), device, self._jobs)
             self._adopter = Adopter(read_thesaurus(settings.thesaurus), skos_model, self._folding)
 
-    def read(self, sources: Sequence[Source]) -> CorpusReader:
-        sources = [source for source in sources if not (source.in_folder and is_cache_file(source.path))]
-        return CorpusReader(sources, self._rules, self._settings.text_field)
+    def read(self, sources: Sequence[Source]) -> Inputs:
+        return Inputs(sources, self._rules, self._settings.text_field, self._relations)
 
     def analyse(self, sentences: Iterable[Sentence]) -> Generator[Analysis, None, None]:
-        return self._sentence_stage.analyse(sentences)
+        yield from self._sentence_stage.analyse(sentences)
+        if isinstance(sentences, Inputs):
+            yield from sentences.saved.analyses()
 
     def statements(self, analyses: Iterable[Analysis]) -> Iterator[Statement]:
         return (s for analysis in analyses for s in analysis.statements if s.confidence >= self.threshold)

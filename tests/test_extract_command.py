@@ -26,14 +26,16 @@ def test_json_lines_shape(run_kgx, tmp_path):
     result = run_kgx("extract", "corpus.txt", "-f", "jsonl")
     record = json.loads(result.stdout)
     assert 0.8 < record.pop("confidence") < 1
+    assert all(0.5 < record[side].pop("term_score") <= 1 for side in ("subject", "object"))
     assert record == {
         "source": "corpus.txt",
         "location": "line 1",
         "sentence": "Smoking causes lung cancers.",
+        "sentence_start": 0,
         "relation": "causes",
         "method": "model",
-        "subject": {"text": "Smoking", "label": "smoking", "start": 0, "end": 7},
-        "object": {"text": "lung cancers", "label": "lung cancer", "start": 15, "end": 27},
+        "subject": {"text": "Smoking", "label": "smoking", "start": 0, "end": 7, "is_name": False},
+        "object": {"text": "lung cancers", "label": "lung cancer", "start": 15, "end": 27, "is_name": False},
     }
     assert result.stderr.startswith("1 statement from 4 words") and "\x1b" not in result.stderr
 

@@ -86,7 +86,7 @@ class _Describer:
         if self._evidence and (quote := node.best_sentence):
             note = SKOS + ("definition" if node.is_defined else "example")
             yield iri, note, _text(" ".join(quote.sentence.split()))
-            yield iri, KGX + "quotedFrom", _text(f"{quote.source}, {quote.location}", "")
+            yield iri, KGX + "quotedFrom", _text(f"{quote.source}, {quote.location}".removesuffix(", "), "")
 
     def _edge(self, edge: Edge, predicate: str) -> Iterator[Row]:
         subject, target = self._iri(edge.subject), self._iri(edge.object)

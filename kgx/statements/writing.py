@@ -25,15 +25,17 @@ def _present(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _mention(mention: Mention, trend: str | None) -> dict[str, Any]:
     values = mention.text, mention.label, mention.start, mention.end, trend
-    return _present(dict(zip(_MENTION_FIELDS, values, strict=True)))
+    fields = _present(dict(zip(_MENTION_FIELDS, values, strict=True)))
+    return fields | {"term_score": round(mention.term_score, 2), "is_name": mention.is_name}
 
 
 def as_record(statement: Statement, *, evidence: bool = True) -> dict[str, Any]:
     return _present(
         {
             "source": statement.sentence.source,
-            "location": statement.sentence.location,
-            "sentence": statement.sentence.text if evidence else None,
+            "location": statement.sentence.location or None,
+            "sentence": statement.sentence.text if evidence and statement.sentence.text else None,
+            "sentence_start": statement.sentence.start,
             "relation": statement.relation,
             "confidence": statement.confidence,
             "method": statement.method,
@@ -46,7 +48,7 @@ def as_record(statement: Statement, *, evidence: bool = True) -> dict[str, Any]:
 
 def write_statements(statements: Iterable[Statement], stream: BinaryIO, format: Format, *, evidence: bool) -> None:
     text = codecs.getwriter("utf-8")(stream)
-    table = csv.DictWriter(text, _CSV_COLUMNS)
+    table = csv.DictWriter(text, _CSV_COLUMNS, extrasaction="ignore")
     if format == Format.CSV:
         table.writeheader()
     for statement in statements:

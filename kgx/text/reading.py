@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from kgx.errors import InputError, MissingExtraError
 from kgx.rulebook import Rulebook
-from kgx.text.documents import check_readable, is_output, read_lines
+from kgx.text.documents import Keep, check_readable, holds_statements, is_output, read_lines
 from kgx.text.language import LanguageFilter
 from kgx.text.lists import ListFinder
 from kgx.text.sentences import Sentence, SentenceSplitter
@@ -17,9 +18,14 @@ class CorpusReader:
 
     A file named by the user must be readable. One found in a folder is skipped instead. Every file is looked at when
     the reader is made, so most problems are known before the long work; `sources` holds the files that passed.
+
+    Files of saved statements go to `keep`. In a folder they are taken for leftovers, unless there is nothing else.
     """
 
-    def __init__(self, sources: Sequence[Source], rules: Rulebook, text_field: str | None = None) -> None:
+    def __init__(
+        self, sources: Sequence[Source], rules: Rulebook, text_field: str | None = None, keep: Keep | None = None
+    ) -> None:
+        self._keep, left_out = keep, []
         self._rules, self._splitter, self._text_field = rules, SentenceSplitter(rules), text_field
         self.sources: list[Source] = []
         self.problems: list[str] = []
@@ -28,10 +34,16 @@ class CorpusReader:
         for source in sources:
             with self._skipping_on_error(source):
                 if not is_output(source):
-                    check_readable(source, text_field)
+                    check_readable(source, text_field, keep)
                     self.sources.append(source)
                 elif source.size:
-                    self.notes.append(f"{source.name}: left out, as it is RDF or kgx's own output.")
+                    left_out.append(source)
+        are_shards = keep and not self.sources and not self.problems
+        for source in left_out:
+            if are_shards and holds_statements(source):
+                self.sources.append(replace(source, in_folder=False))
+            else:
+                self.notes.append(f"{source.name}: left out, as it is RDF or kgx's own output.")
         if self.problems and not self.sources:
             raise InputError(" ".join(self.problems))
 
@@ -61,7 +73,9 @@ class CorpusReader:
     def _english_sentences(self, source: Source) -> Iterator[Sentence]:
         language, lists = LanguageFilter(self._rules), ListFinder()
         english, foreign, document = 0, 0, None
-        for sentence in self._splitter.split(source.name, lists.watch(read_lines(source, self._text_field))):
+        for sentence in self._splitter.split(
+            source.name, lists.watch(read_lines(source, self._text_field, self._keep))
+        ):
             if sentence.document != document:
                 document = sentence.document
                 language.start_document(likely_english=foreign <= english + 1)
