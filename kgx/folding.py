@@ -55,7 +55,7 @@ class Folding:
         if _ACRONYM_PLURAL.search(word):
             return word[:-1]
         lower = word.lower()
-        if word.isupper() or lower in self._not_plurals:
+        if word.isupper() or word[-1].isupper() or lower in self._not_plurals:
             return word
         if lower in self._irregular:
             return word[0] + self._irregular[lower][1:]

@@ -40,6 +40,7 @@ def test_plural_becomes_singular_and_stays_so(pair):
         "safety goggles",
         "miniseries",
         "hymen",
+        "macOS",
     ],
 )
 def test_words_that_only_look_plural_stay_whole(label):

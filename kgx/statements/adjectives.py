@@ -23,7 +23,7 @@ def with_nouns(analysis: Analysis) -> Analysis:
         is_bare = kind.text.lower() == kind.label and _ADJECTIVE.fullmatch(kind.label)
         return bool(is_bare) and not _AFTER_ARTICLE.search(sentence.text, 0, kind.start - sentence.start)
 
-    whole = {}
+    whole: dict[Mention, Mention] = {}
     for parent, children in kinds.items():
         adjectives = list(filter(is_adjective, children))
         if len(adjectives) >= max(2, len(children) / 2):
