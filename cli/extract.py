@@ -1,5 +1,6 @@
 """`kgx extract`."""
 
+import logging
 import signal
 import sys
 import time
@@ -82,6 +83,8 @@ def extract(
     refuse_overwriting(output, [thesaurus] if thesaurus else [])
     if thesaurus and not format.is_rdf:
         say(f"kgx: --thesaurus is ignored, as {format} has no IRIs.")
+    if cluster:
+        logging.disable()  # Dask logs a traceback for each failure, which kgx reports in a sentence
     settings = Settings(
         base=base,
         thesaurus=thesaurus if format.is_rdf else None,

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import closing, contextmanager
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from threading import Thread
 from typing import Any
 from uuid import uuid4
 
@@ -17,8 +18,13 @@ from kgx.workers.findings import Find, Finding
 SECONDS_TO_CONNECT = 10
 SECONDS_WITHOUT_WORKERS = 30
 _SECONDS_BETWEEN_CHECKS = 2
+_SECONDS_TO_ANSWER = 60
 # The fewest leave work for workers that join later. One process could not read and pool for more than the most.
 _FEWEST_IN_FLIGHT, _MOST_IN_FLIGHT = 32, 128
+
+
+def _threads(client: Any) -> int:
+    return sum(client.nthreads(callback_timeout=_SECONDS_TO_ANSWER).values())
 
 
 class ClusterWorkers:
@@ -35,19 +41,33 @@ class ClusterWorkers:
     @contextmanager
     def open(self) -> Iterator[tuple[Find, int]]:
         """The chunk function, and how many calls at once keep it busy."""
-        with closing(self._connect()) as client:
+        client = self._connect()
+        try:
             with self._failures_named():
-                threads = sum(client.nthreads().values())
+                threads = _threads(client)
             yield partial(self._find, client), min(max(2 * threads, _FEWEST_IN_FLIGHT), _MOST_IN_FLIGHT)
+        finally:
+            with suppress(OSError, CancelledError):
+                client.close(_SECONDS_BETWEEN_CHECKS)
 
     def _connect(self) -> Any:
         problem = f'Cannot reach a Dask scheduler at "{self._address}"'
         if not self._address.rpartition(":")[2].isdigit():
             raise WorkerError(f"{problem}: give the address that it shows, such as tcp://HOST:8786.")
+        client: Future[Any] = Future()
+
+        def connect() -> None:
+            try:
+                client.set_result(self._dask.Client(self._address, timeout=SECONDS_TO_CONNECT, set_as_default=False))
+            except Exception as error:  # the library's errors have no common base
+                client.set_exception(error)
+
+        # Dask's own timeout does not cover a port that some other server holds, such as its dashboard's.
+        Thread(target=connect, daemon=True).start()
         try:
-            return self._dask.Client(self._address, timeout=SECONDS_TO_CONNECT, set_as_default=False, name="kgx")
-        except Exception as error:  # the library's errors have no common base
-            cause = "check that it is running" if isinstance(error, OSError) else " ".join(str(error).split())
+            return client.result(SECONDS_TO_CONNECT)
+        except Exception as error:
+            cause = "check that it runs on that port" if isinstance(error, OSError) else " ".join(str(error).split())
             raise WorkerError(f"{problem}: {cause.rstrip('.')}.") from error
 
     def _find(self, client: Any, texts: list[str]) -> list[Finding]:
@@ -60,7 +80,7 @@ class ClusterWorkers:
                     findings: list[Finding] = future.result(_SECONDS_BETWEEN_CHECKS)
                     return findings
                 except TimeoutError:
-                    if client.nthreads():
+                    if _threads(client):
                         had_workers = time.monotonic()
         raise WorkerError(
             f"The scheduler at {self._address} has had no workers for {SECONDS_WITHOUT_WORKERS} seconds: "
