@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from kgx.concepts.corpus import Corpus
+from kgx.concepts.appraisal import Appraiser
+from kgx.concepts.corpus import Corpus, fewer_full_collections
 from kgx.concepts.selection import Selector
 from kgx.concepts.synonyms import join_synonyms
 from kgx.concepts.tallies import Tallies
@@ -78,11 +80,19 @@ class Pipeline:
         )
         least = settings.min_confidence
         self.threshold: float = model.settings["threshold"] if least is None else least
-        self._linker = Linker(folders, device, self._jobs, self._rules, settings.min_confidence)
+        self._skos_folder, self._device = choose_folder("skos", folders), device
         self._adopter = None
         if settings.thesaurus is not None:
-            skos_model = SkosModel(choose_folder("skos", folders), device, self._jobs)
-            self._adopter = Adopter(read_thesaurus(settings.thesaurus), skos_model, self._folding)
+            self._adopter = Adopter(read_thesaurus(settings.thesaurus), self._skos_model, self._folding)
+
+    @cached_property
+    def _skos_model(self) -> SkosModel:
+        return SkosModel(self._skos_folder, self._device, self._jobs)
+
+    @cached_property
+    def _shipped_skos_model(self) -> SkosModel:
+        shipped = choose_folder("skos")
+        return self._skos_model if shipped == self._skos_folder else SkosModel(shipped, self._device, self._jobs)
 
     def read(self, sources: Sequence[Source]) -> Inputs:
         return Inputs(sources, self._rules, self._settings.text_field, self._relations)
@@ -96,22 +106,25 @@ class Pipeline:
         return (s for analysis in analyses for s in analysis.statements if s.confidence >= self.threshold)
 
     @scratch_failures_named()
+    @fewer_full_collections()
     def build_graph(self, analyses: Iterable[Analysis]) -> KnowledgeGraph:
         corpus = Corpus(self._folding, pooled_from=min(_POOLED_FROM, self.threshold))
         for analysis in analyses:
             corpus.add(analysis)
         tallies = join_synonyms(corpus.finish(), self._folding)
+        appraiser, least = Appraiser(self._shipped_skos_model, self._rules), self._settings.min_confidence
         selector = Selector(
-            self._rules, self._folding, min_confidence=self._settings.min_confidence, min_count=self._settings.min_count
+            self._rules, self._folding, appraiser, min_confidence=least, min_count=self._settings.min_count
         )
+        linker = Linker(self._skos_model, appraiser, self._rules, least)
 
         def select(tallies: Tallies, known: Collection[str] = ()) -> KnowledgeGraph:
             return selector.select(tallies, "Extracted concepts", known)
 
         if not self._adopter:
-            return self._linker.link(select(tallies), tallies.together)
+            return linker.link(select(tallies), tallies.together)
         tallies, graph = self._adopter.adopt(tallies, select)
-        return self._adopter.reconcile(graph, self._linker.link(graph, tallies.together))
+        return self._adopter.reconcile(graph, linker.link(graph, tallies.together))
 
     def triples(self, graph: KnowledgeGraph) -> Triples:
         return Triples(replace(graph, predicates=self._predicates), self._names, evidence=self._settings.evidence)
