@@ -1,5 +1,6 @@
 """Sentences into analyses, in order, a chunk at a time."""
 
+import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +17,8 @@ from kgx.workers.findings import Finding, analysis_of
 from kgx.workers.local import LocalWorkers
 
 CHUNK_SENTENCES = 256
+# The model's working memory, and the wait after Ctrl-C, go by a chunk's length.
+CHUNK_CHARACTERS = 40_000
 _FIRST_CHUNK_SENTENCES = 4
 
 
@@ -49,6 +52,8 @@ class SentenceStage:
 def _chunks(ready: ReadAhead[Sentence], callers: int) -> Iterator[list[Sentence]]:
     """A chunk is what has arrived. The first ones are small, so that even a short text reaches every core."""
     taken = 0
-    while chunk := ready.take(min(CHUNK_SENTENCES, _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
-        taken += len(chunk)
-        yield chunk
+    while arrived := ready.take(min(CHUNK_SENTENCES, _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
+        taken += len(arrived)
+        parts = math.ceil(sum(len(sentence.text) for sentence in arrived) / CHUNK_CHARACTERS) or 1
+        size = math.ceil(len(arrived) / parts)
+        yield from (arrived[start : start + size] for start in range(0, len(arrived), size))
