@@ -29,7 +29,10 @@ class Evidence(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """A concept, or an entity outside the scheme. `key` is the folded label that its IRI is made from."""
+    """A concept, or an entity outside the scheme. `key` is the folded label that its IRI is made from.
+
+    `termhood` is the mean term score of its mentions. It is not written out.
+    """
 
     key: str
     label: str
@@ -42,6 +45,7 @@ class Node:
     best_sentence: Evidence | None = None
     is_defined: bool = False
     note: str | None = None
+    termhood: float = field(default=1.0, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +76,7 @@ class KnowledgeGraph:
     edges: list[Edge] = field(default_factory=list)
     iris: dict[str, str] = field(default_factory=dict)
     is_from_text: bool = True
+    is_large: bool = False
     predicates: dict[str, str] = field(default_factory=dict)
 
     @property

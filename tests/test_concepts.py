@@ -132,14 +132,3 @@ def test_a_large_corpus_drops_terms_mentioned_once_in_passing():
     assert set(graph_of(linked, *passing).nodes) == {"frost", "crack", "soil"}
     assert "term0" in graph_of(linked, *passing, min_count=1).nodes
     assert "term0" in graph_of(linked, *passing[:10]).nodes
-
-
-def test_a_large_corpus_keeps_only_sure_and_specific_typed_edges_by_default():
-    passing = [said("soil", "causes", f"term{number}", confidence=0.1) for number in range(LARGE_CORPUS)]
-    stated = (
-        said("frost", "causes", "crack"),
-        said("heat", "causes", "rot", confidence=0.8),
-        said("glue", "used_by", "chair"),
-    )
-    assert edges(graph_of(*stated, *passing, min_confidence=None)) == {("frost", "causes", "crack")}
-    assert len(graph_of(*stated, min_confidence=None).edges) == len(graph_of(*stated, *passing).edges) == 3

@@ -6,13 +6,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kgx.concepts.appraisal import Appraiser
 from kgx.graph import BROADER, IS_A, RELATED, Edge, Evidence, KnowledgeGraph, Node
 from kgx.hierarchy.forest import Hierarchy
 from kgx.hierarchy.linking import Linker
-from kgx.options import Device
-from kgx.pipeline import Pipeline, Settings
+from kgx.models.folder import choose_folder
+from kgx.models.skos import SkosModel
+from kgx.rulebook import load_rules
 
-LINKER = Linker((), Device.CPU, 1)
+MODEL = SkosModel(choose_folder("skos"))
+
+
+def linker_with(rules=None, min_confidence=None):
+    rules = load_rules(rules)
+    return Linker(MODEL, Appraiser(MODEL, rules), rules, min_confidence)
+
+
+LINKER = linker_with()
 EVIDENCE = (Evidence("notes.txt", 0, "line 1", "A zorble is a flimwort."),)
 TERMS = ["cell", "blood cell", "red blood cell", "blood", "tissue", "organ", "heart", "anemia"]
 
@@ -53,12 +63,15 @@ def test_a_term_goes_under_its_longest_head():
     ],
 )
 def test_a_shared_head_is_no_proof(term, head):
-    assert not pairs(link([term, head]))
+    assert (term, head) not in pairs(link([term, head]))
 
 
 def test_a_head_that_several_terms_share_becomes_their_parent():
     costs = ["fixed cost", "marginal cost", "transport cost"]
-    nodes = {term: Node(term, term, is_concept=True, frequency=2) for term in [*costs, "solar panel", "wall panel"]}
+    nodes = {
+        term: Node(term, term, is_concept=True, frequency=2)
+        for term in [*costs, "solar panel", "wall panel"]
+    }
     graph = LINKER.link(KnowledgeGraph("Test", nodes), Counter())
     assert graph.nodes.keys() - nodes.keys() == {"cost"}
     assert graph.nodes["cost"].frequency == 6
@@ -90,7 +103,7 @@ def test_related_links_need_both_the_text_and_the_model():
 
 def test_the_minimum_confidence_governs_inferred_links():
     assert link(TERMS[:2])
-    assert not link(TERMS[:2], linker=Linker((), Device.CPU, 1, min_confidence=1))
+    assert not link(TERMS[:2], linker=linker_with(min_confidence=1))
 
 
 def test_an_empty_graph_stays_empty():
@@ -116,6 +129,26 @@ def test_any_statements_give_a_clean_hierarchy(claims):
 
 def test_a_users_rules_and_minimum_confidence_reach_the_linker(tmp_path):
     (tmp_path / "heads.toml").write_text('false_heads = ["blood cells"]')
-    linker = Pipeline(Settings(rules=tmp_path, min_confidence=0.3))._linker
+    linker = linker_with(tmp_path, 0.3)
     assert not link(TERMS[:2], linker=linker)
     assert pairs(link(["qa", "qb"], [Edge("qa", IS_A, "qb", 0.55, "model")], linker=linker)) == {("qa", "qb")}
+
+
+def test_a_head_in_another_sense_is_appraised_below_a_true_one():
+    def chance(term, head):
+        nodes = {label: Node(label, label, is_concept=True, frequency=4) for label in (term, head)}
+        return max((edge.confidence for edge in LINKER.link(KnowledgeGraph("Test", nodes), {}).edges), default=0)
+
+    assert chance("shield volcano", "volcano") > 0.8 > chance("party platform", "platform")
+
+
+def test_a_stop_term_groups_its_compounds_only_if_it_is_a_sound_parent(tmp_path):
+    theories, things = ["game theory", "set theory", "string theory"], ["bad thing", "big thing", "old thing"]
+    assert pairs(link(theories + things)) == {(term, "theory") for term in theories}
+    (tmp_path / "mine.toml").write_text('stop_terms = ["theory"]')
+    assert not link(theories, linker=linker_with(tmp_path))
+
+
+def test_a_group_is_a_concept_only_if_something_goes_under_it():
+    nodes = {term: Node(term, term, is_concept=True) for term in ("fixed cost", "marginal cost", "transport cost")}
+    assert linker_with(min_confidence=1).link(KnowledgeGraph("Test", nodes), {}).nodes == nodes

@@ -4,6 +4,8 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
+from kgx.concepts.appraisal import Appraisal, Appraiser
+from kgx.concepts.pruning import telling_edges, with_likely_terms
 from kgx.concepts.senses import two_meanings_note
 from kgx.concepts.tallies import EdgeKey, EdgeTally, NodeTally, Tallies
 from kgx.folding import Folding
@@ -11,22 +13,30 @@ from kgx.graph import INSTANCE_OF, IS_A, Edge, KnowledgeGraph, Node
 from kgx.rulebook import Rulebook
 
 SENTENCES_SHOWN = 3
-# The least mean term score of a concept.
-_TERM = 0.6
-_TERM_WITH_CAPITAL = 0.75
-_TERM_EXPLAINED = 0.35
+# The least mean term score of a concept: of a name, of a term that the text defines or classifies, and of any other.
+_TERM = 0.75, 0.35, 0.6
+_TERM_TO_APPRAISE = 0.5, 0.3, 0.3
 # An edge of the graph is read without its sentence, so by default it must be surer than a statement.
 DEFAULT_CONFIDENCE = 0.7
-# From this many nodes on, nobody reads every one, so the defaults are choosier about terms and typed edges.
+_CONFIDENCE_TO_APPRAISE = 0.6
+# From this many nodes on, nobody reads every one, and there is enough text to tell the subject from the rest.
 LARGE_CORPUS = 1000
-_TYPED_IN_LARGE_CORPUS = 0.85
 
 
 class Selector:
+    """Without an `appraiser`, even a large corpus is not pruned."""
+
     def __init__(
-        self, rules: Rulebook, folding: Folding, *, min_confidence: float | None, min_count: int | None
+        self,
+        rules: Rulebook,
+        folding: Folding,
+        appraiser: Appraiser | None = None,
+        *,
+        min_confidence: float | None,
+        min_count: int | None,
     ) -> None:
-        self._folding, self._min_confidence, self._min_count = folding, min_confidence, min_count
+        self._folding, self._appraiser = folding, appraiser
+        self._min_confidence, self._min_count = min_confidence, min_count
         self._stop_terms = {folding.term_key(term) for term in rules.stop_terms}
         self._stop_modifiers = {word.lower() for word in rules.stop_modifiers}
         self._roles = {folding.term_key(role) for role in rules.roles}
@@ -36,10 +46,48 @@ class Selector:
 
         The `known` keys are a thesaurus's terms, and are concepts whatever their term score.
         """
-        usable = {key: node for key, node in tallies.nodes.items() if self._is_usable(key, node)}
-        least = DEFAULT_CONFIDENCE if self._min_confidence is None else self._min_confidence
+        usable = {key for key, node in tallies.nodes.items() if self._is_usable(key, node)}
         is_large = len(usable) >= LARGE_CORPUS
-        confident = {
+        appraiser = self._appraiser if is_large else None
+        prunes_terms = appraiser is not None and self._min_count is None
+        prunes_edges = appraiser is not None and self._min_confidence is None
+        confident = self._confident(tallies, usable, _CONFIDENCE_TO_APPRAISE if prunes_edges else DEFAULT_CONFIDENCE)
+        classified = {key for edge in confident if edge.relation == IS_A for key in (edge.subject, edge.object)}
+        linked = {key for edge in confident for key in (edge.subject, edge.object)}
+        drops_passing, nodes = is_large and self._min_count is None, {}
+        for key, tally in tallies.nodes.items():
+            is_wanted = key in linked or key in known
+            if key in usable and (is_wanted or not drops_passing or tally.frequency > 1 or _is_defined(tally)):
+                node = self._node(key, tally, key in linked)
+                least = _TERM_TO_APPRAISE if prunes_terms else _TERM
+                kind = 0 if node.is_name else 1 if node.is_defined or key in classified else 2
+                if key in known or node.termhood >= least[kind]:
+                    nodes[key] = replace(node, is_concept=True)
+                elif is_wanted:
+                    nodes[key] = node
+        appraisal = Appraisal(appraiser, nodes.values(), tallies.together) if appraiser and nodes else None
+        candidates = nodes
+        if appraisal and prunes_terms:
+            nodes = with_likely_terms(nodes, confident, appraisal, known)
+        standing = (
+            _standing_edge(key, tally, nodes if key.relation == IS_A else candidates)
+            for key, tally in confident.items()
+        )
+        edges = list(filter(None, standing))
+        if appraisal and prunes_edges:
+            edges = telling_edges(edges, appraisal)
+        used = {key for edge in edges for key in (edge.subject, edge.object)}
+        kept = {key: node for key, node in nodes.items() if node.is_concept or key in used}
+        return KnowledgeGraph(title, kept, edges, is_large=is_large)
+
+    def _is_usable(self, key: str, node: NodeTally) -> bool:
+        leans_on_context = node.label.partition(" ")[0] in self._stop_modifiers
+        is_rare = node.frequency < (self._min_count or 1)
+        return len(key) > 1 and key not in self._stop_terms and not (is_rare or leans_on_context)
+
+    def _confident(self, tallies: Tallies, usable: Collection[str], default: float) -> dict[EdgeKey, EdgeTally]:
+        least = default if self._min_confidence is None else self._min_confidence
+        return {
             edge: tally
             for edge, tally in tallies.edges.items()
             if edge.subject in usable
@@ -47,36 +95,17 @@ class Selector:
             and tally.confidence >= least
             and not (edge.relation == IS_A and edge.object.split(" of ")[0].rpartition(" ")[2] in self._roles)
         }
-        classified = {key for edge in confident if edge.relation == IS_A for key in (edge.subject, edge.object)}
-        linked = {key for edge in confident for key in (edge.subject, edge.object)}
-        nodes = {key: self._node(key, node, key in classified, key in linked) for key, node in usable.items()}
-        if self._min_count is None and is_large:
-            wanted = linked.union(known)
-            nodes = {key: node for key, node in nodes.items() if node.frequency > 1 or node.is_defined or key in wanted}
-        nodes |= {key: replace(nodes[key], is_concept=True) for key in known if key in nodes}
-        edges = [edge for key, tally in sorted(confident.items()) if (edge := _standing_edge(key, tally, nodes))]
-        if self._min_confidence is None and is_large:
-            edges = [edge for edge in edges if _is_telling(edge, nodes)]
-        used = {key for edge in edges for key in (edge.subject, edge.object)}
-        kept = {key: node for key, node in sorted(nodes.items()) if node.is_concept or key in used}
-        return KnowledgeGraph(title, kept, edges)
 
-    def _is_usable(self, key: str, node: NodeTally) -> bool:
-        leans_on_context = node.label.partition(" ")[0] in self._stop_modifiers
-        is_rare = node.frequency < (self._min_count or 1)
-        return len(key) > 1 and key not in self._stop_terms and not (is_rare or leans_on_context)
-
-    def _node(self, key: str, tally: NodeTally, classified: bool, linked: bool) -> Node:
-        termhood, is_name = tally.term_total / tally.frequency, 2 * tally.as_name > tally.frequency
-        is_defined = tally.quote is not None and not tally.quote.is_passing
-        least = _TERM_WITH_CAPITAL if is_name else _TERM_EXPLAINED if classified or is_defined else _TERM
+    def _node(self, key: str, tally: NodeTally, linked: bool) -> Node:
+        termhood, is_defined = tally.term_total / tally.frequency, _is_defined(tally)
         alt_labels = {self._folding.term_key(label): label for label in sorted(tally.alt_labels, reverse=True)}
-        alt_labels.pop(self._folding.term_key(tally.label), None)
+        if alt_labels:
+            alt_labels.pop(self._folding.term_key(tally.label), None)
         return Node(
             key,
             tally.label,
-            is_concept=termhood >= least,
-            is_name=is_name,
+            is_concept=False,
+            is_name=2 * tally.as_name > tally.frequency,
             alt_labels=tuple(sorted(alt_labels.values())),
             frequency=tally.frequency,
             document_count=tally.document_count,
@@ -84,16 +113,12 @@ class Selector:
             best_sentence=tally.quote.evidence if tally.quote else None,
             is_defined=is_defined,
             note=two_meanings_note(key, tally.contexts),
+            termhood=termhood,
         )
 
 
-def _is_telling(edge: Edge, nodes: dict[str, Node]) -> bool:
-    """On the dev edges, half of those that end in an everyday noun were of no use."""
-    if edge.relation == IS_A:
-        return True
-    ends = nodes[edge.subject], nodes[edge.object]
-    is_specific = edge.relation == INSTANCE_OF or all(node.is_concept or node.is_name for node in ends)
-    return is_specific and edge.confidence >= _TYPED_IN_LARGE_CORPUS
+def _is_defined(tally: NodeTally) -> bool:
+    return tally.quote is not None and not tally.quote.is_passing
 
 
 def _standing_edge(key: EdgeKey, tally: EdgeTally, nodes: dict[str, Node]) -> Edge | None:

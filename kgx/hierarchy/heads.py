@@ -1,6 +1,6 @@
 """What the head of a term says about its parent: "blood cell" is a cell, but "guinea pig" is no pig."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
@@ -13,7 +13,7 @@ from kgx.rulebook import Rulebook, builtin_rules
 SHARED_HEAD = "shared-head"
 _CONJUNCTIONS = ("and", "or")
 _ALT_LABEL_CONFIDENCE = 0.8
-_FEWEST_IN_GROUP = 3
+_FEWEST_IN_GROUP = 2
 
 
 class FalseHeads:
@@ -65,14 +65,18 @@ class CorpusHeads:
             words = (word for word in node.label.split() if word.islower() and wording(word).key == head)
             if head not in self._by_alt_label and (word := next(words, None)):
                 members[word].append(node)
-        stop_terms = set(map(folding.term_key, self._rules.stop_terms))
+        # A user's own stop term is listed once more, so it still holds.
+        listed = Counter(self._rules.stop_terms) - Counter(self._rules.grouping_heads)
+        stop_terms = set(map(folding.term_key, listed))
+        ambiguous = set(self._rules.ambiguous_nouns)
         for word, nodes in members.items():
             key = folding.key(word)
             entity = self._graph.nodes.get(key)
-            if len(nodes) < _FEWEST_IN_GROUP or key in stop_terms or (entity and entity.is_name):
+            fewest = _FEWEST_IN_GROUP + (key in ambiguous)
+            if len(nodes) < fewest or key in stop_terms or (entity and entity.is_name):
                 continue
             yield replace(
-                entity or Node(key, word, is_concept=True, best_sentence=nodes[0].best_sentence),
+                entity or Node(key, word, is_concept=True, best_sentence=nodes[0].best_sentence, termhood=0),
                 is_concept=True,
                 frequency=sum(node.frequency for node in nodes) + (entity.frequency if entity else 0),
                 document_count=max(node.document_count for node in filter(None, [entity, *nodes])),

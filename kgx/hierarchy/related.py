@@ -1,49 +1,43 @@
-"""Related links for an extracted graph: the text must bring two concepts together, and the model must agree."""
+"""Related links for an extracted graph: the text must bring two concepts together, and the appraisal must agree."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
+from kgx.concepts.appraisal import Appraisal, Question
 from kgx.graph import IS_A, RELATED, SAME_AS, Edge, KnowledgeGraph
 from kgx.hierarchy.forest import Hierarchy
-from kgx.hierarchy.placement import Taxonomy
-from kgx.models.skos import SkosModel, Terms
-from kgx.models.skos_wording import wording
 
 CO_OCCURRENCE, TYPED_EDGE = "co-occurrence", "typed-edge"
 _PER_CONCEPT = 3
 _CANDIDATES_PER_CONCEPT = 10
 _FEWEST_SENTENCES = 2
-_LEAST_ASSOCIATION = 0.15
+_LEAST_ASSOCIATION = 0.1
 _LEAST_TYPED_EDGE = 0.6
-_LEAST_CHANCE = 0.4  # of related among the model's four classes
-_LEAST_CONFIDENCE = 0.6
+_LEAST_CHANCE = 0.55
+# A short text cannot repeat a pair, which the appraisal counts against it.
+_LEAST_CHANCE_IN_SHORT_TEXT = 0.35
 
 
 def related_edges(
-    model: SkosModel,
     graph: KnowledgeGraph,
-    concepts: Taxonomy,
+    appraisal: Appraisal,
     hierarchy: Hierarchy,
     together: Mapping[tuple[str, str], int],
     min_confidence: float,
 ) -> list[Edge]:
     """A few links for each concept, and none to its ancestors or descendants (S27)."""
-    candidates = [edge for edge in _candidates(graph, together) if not hierarchy.in_line(edge.subject, edge.object)]
-    row_of = {key: row for row, key in enumerate(concepts.labels)}
-    terms = Terms(concepts.vectors, [wording(label) for label in concepts.labels.values()])
-    pairs = np.array([(row_of[edge.subject], row_of[edge.object]) for edge in candidates], dtype=np.int64)
-    chances = model.compare(terms, terms, pairs).relations.tolist()
-    # The hierarchy is settled by now, so the choice that remains is between related and none.
-    judged = [
-        replace(edge, confidence=round(related / (related + none), 2))
-        for edge, (_, _, related, none) in zip(candidates, chances, strict=True)
-        if related >= _LEAST_CHANCE
+    candidates = _candidates(graph, together)
+    facts = [[edge.method == TYPED_EDGE, math.log(max(1, edge.count))] for edge in candidates]
+    chances = appraisal.of_edges(Question.RELATED, candidates, facts)
+    least = max(_LEAST_CHANCE if graph.is_large else _LEAST_CHANCE_IN_SHORT_TEXT, min_confidence)
+    likely = [
+        replace(edge, confidence=confidence)
+        for edge, confidence in zip(candidates, chances, strict=True)
+        if confidence >= least and not hierarchy.in_line(edge.subject, edge.object)
     ]
-    least = max(_LEAST_CONFIDENCE, min_confidence)
-    return _strongest([edge for edge in judged if edge.confidence >= least], _PER_CONCEPT)
+    return _strongest(likely, _PER_CONCEPT)
 
 
 def _candidates(graph: KnowledgeGraph, together: Mapping[tuple[str, str], int]) -> list[Edge]:

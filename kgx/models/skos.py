@@ -105,6 +105,10 @@ class SkosModel:
         content = b"".join((self._path / name).read_bytes() for name in ("encoder.onnx", "tokenizer.json"))
         return hashlib.sha256(content).hexdigest()[:20]
 
+    def pieces(self, word: str) -> list[int]:
+        ids: list[int] = self._reader.tokenizer.encode(word, add_special_tokens=False).ids
+        return ids
+
     def embed(self, terms: Sequence[str]) -> Floats:
         """A unit vector for each term, or zeros if a model on word vectors knows none of its words."""
         return self._reader.read([(term,) for term in terms], 1)[:, 0]

@@ -20,13 +20,13 @@ class TermReader:
     def __init__(self, folder: ModelFolder, device: Device, jobs: int) -> None:
         self._session, self._jobs = open_session(folder.path / "encoder.onnx", device), jobs
         self._inputs = [given.name for given in self._session.get_inputs()]
-        self._tokenizer = folder.tokenizer()
+        self.tokenizer = folder.tokenizer()
         self._dimensions: int = folder.settings["dimensions"]
 
     def read(self, texts: Sequence[Sequence[str]], terms_each: int) -> NDArray[np.float32]:
         """Shape (texts, terms_each, dimensions): the mean of each term's states, at unit length."""
         row_of: dict[_Text, int] = {}
-        encodings = (self._tokenizer.encode(*map(tidy, terms)) for terms in texts)
+        encodings = (self.tokenizer.encode(*map(tidy, terms)) for terms in texts)
         rows = [row_of.setdefault((tuple(text.ids), text.type_ids.count(0)), len(row_of)) for text in encodings]
         distinct = list(row_of)
         vectors = np.empty((len(distinct), terms_each, self._dimensions), dtype=np.float32)

@@ -1,0 +1,82 @@
+"""Cuts a large graph, which nobody reads in full, down to the terms and typed edges that an editor would keep."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+from kgx.concepts.appraisal import Appraisal, Question
+from kgx.concepts.tallies import EdgeKey
+from kgx.graph import IS_A, Edge, Node
+
+_LEAST_TERM = 0.5
+_LEAST_DEFINED_TERM = 0.35
+_LEAST_TYPED_EDGE = 0.7
+# The appraisal knows nothing of the relations of a user's own model.
+_APPRAISED = (
+    "causes component_of contained_in has_topic instance_of member_of moves_to originates_from produced_by same_as "
+    "used_by"
+).split()
+_DEFINITE = re.compile(r"\b(?:the|this|these|those|its|their|his|her) (?:\S+ )?\Z", re.IGNORECASE)
+_RESTRICTED = re.compile(r" (?:of|in|on|for|from|with|to)\b")
+_PAST = re.compile(r"\b(?:was|were|had)\b")
+
+
+def with_likely_terms(
+    nodes: dict[str, Node], edges: Collection[EdgeKey], appraisal: Appraisal, known: Collection[str]
+) -> dict[str, Node]:
+    """The nodes, of which only the likely terms and the `known` ones stay concepts."""
+    below = Counter(edge.subject for edge in edges if edge.relation == IS_A)
+    above = Counter(edge.object for edge in edges if edge.relation == IS_A)
+    typed = Counter(key for edge in edges if edge.relation != IS_A for key in (edge.subject, edge.object))
+    facts = [
+        [math.log(node.frequency), *(math.log1p(counts[key]) for counts in (below, above, typed))]
+        for key, node in nodes.items()
+    ]
+    chances = appraisal.of_terms(facts)
+    return {
+        key: replace(
+            node,
+            is_concept=key in known or (node.is_concept and chance >= _least(node)),
+            score=round(node.score * chance, 2),
+        )
+        for (key, node), chance in zip(nodes.items(), chances, strict=True)
+    }
+
+
+def _least(node: Node) -> float:
+    """A text that defines a word vouches for it."""
+    return _LEAST_DEFINED_TERM if node.is_defined else _LEAST_TERM
+
+
+def telling_edges(edges: list[Edge], appraisal: Appraisal) -> list[Edge]:
+    """Without the typed edges that are probably false, or of no use without their sentence."""
+    typed = [edge for edge in edges if edge.relation in _APPRAISED]
+    chances = appraisal.of_edges(Question.TYPED, typed, [_facts(edge) for edge in typed])
+    kept = iter([chance >= _LEAST_TYPED_EDGE for chance in chances])
+    return [edge for edge in edges if edge.relation not in _APPRAISED or next(kept)]
+
+
+def _facts(edge: Edge) -> list[float]:
+    """Of the edge and its best sentence. "The cells of the liver" tells less about cells than "cells" does."""
+    best = edge.evidence[0]
+    spans = [[offset - best.start for offset in span or (0, 0)] for span in (best.subject, best.object)]
+    (_, gap_start), (gap_end, _) = sorted(spans)
+    between = best.sentence[gap_start:gap_end]
+    return [
+        edge.confidence,
+        -math.log(1 - edge.confidence),
+        math.log(len(edge.evidence)),
+        math.log(edge.count),
+        bool(edge.hedge),
+        bool(edge.subject_trend or edge.object_trend),
+        *(edge.relation == relation for relation in _APPRAISED),
+        *(bool(_DEFINITE.search(best.sentence[max(0, start - 30) : start])) for start, _ in spans),
+        *(bool(_RESTRICTED.match(best.sentence, max(0, end))) for _, end in spans),
+        spans[0] < spans[1],
+        math.log1p(max(0, gap_end - gap_start)),
+        between in (" of ", " of the ", " of a "),
+        "," in between,
+        bool(_PAST.search(best.sentence)),
+    ]
