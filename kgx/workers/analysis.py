@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from kgx.models.runtime import uses_gpu
+from kgx.models.words import WORD
 from kgx.options import Device
 from kgx.parallel import ReadAhead, ordered_map
 from kgx.statements.types import Analysis
@@ -18,7 +19,7 @@ from kgx.workers.local import LocalWorkers
 
 CHUNK_SENTENCES = 256
 # The model's working memory, and the wait after Ctrl-C, go by a chunk's length.
-CHUNK_CHARACTERS = 40_000
+CHUNK_CHARACTERS, CHUNK_WORDS = 45_000, 9_000
 _FIRST_CHUNK_SENTENCES = 4
 
 
@@ -54,6 +55,7 @@ def _chunks(ready: ReadAhead[Sentence], callers: int) -> Iterator[list[Sentence]
     taken = 0
     while arrived := ready.take(min(CHUNK_SENTENCES, _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
         taken += len(arrived)
-        parts = math.ceil(sum(len(sentence.text) for sentence in arrived) / CHUNK_CHARACTERS) or 1
+        text = " ".join(sentence.text for sentence in arrived)
+        parts = 1 + max(len(text) // CHUNK_CHARACTERS, len(WORD.findall(text)) // CHUNK_WORDS)
         size = math.ceil(len(arrived) / parts)
         yield from (arrived[start : start + size] for start in range(0, len(arrived), size))
