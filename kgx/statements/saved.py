@@ -93,7 +93,7 @@ class SavedStatements:
             self._database.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", self._rows(source, text))
 
     def _rows(self, source: Source, text: TextIO) -> Iterator[tuple[str, int, int, bytes]]:
-        decode, pack = msgspec.json.Decoder(_Record).decode, msgspec.msgpack.Encoder().encode
+        decode, pack = msgspec.json.Decoder(_Record, strict=False).decode, msgspec.msgpack.Encoder().encode
         for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE), ""), 1):
             if number % _LINES_BETWEEN_REPORTS == 0:
                 source.note_position()
