@@ -72,6 +72,9 @@ def relations(
     start_from: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Start from another run's checkpoint.")
     ] = None,
+    prune: Annotated[
+        float, typer.Option(metavar="SHARE", min=0, max=0.8, help="First remove this share of its encoder, for speed.")
+    ] = 0.0,
     teacher: Annotated[Path | None, typer.Option(metavar="DIR", help="Learn from this model's answers too.")] = None,
     text: Annotated[list[Path] | None, typer.Option(metavar="INPUT", help="Text for the teacher; repeatable.")] = None,
     taught: Annotated[int, typer.Option(min=1, help="Sentences for the teacher to label.")] = 100_000,
@@ -82,6 +85,8 @@ def relations(
         raise InputError("--teacher and --text go together: the teacher labels that text.")
     if vectors and (base or layers or frozen_layers or dropout or batch_words):
         raise InputError("--vectors takes no --base, --layers, --frozen-layers, --dropout or --batch-words.")
+    if prune and (vectors or not start_from):
+        raise InputError("--prune needs a trained BERT or RoBERTa encoder: give --start-from, and no --vectors.")
     if not vectors and (without or average > 1):
         raise InputError("--without and --average are for the published network: give --vectors too.")
     try:
@@ -114,6 +119,7 @@ def relations(
         texts=text or (),
         taught=taught,
         start_from=start_from,
+        prune=prune,
         predicates=_predicates(predicate or []),
     )
     work = Path(f"{output.resolve()}.checkpoints")

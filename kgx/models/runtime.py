@@ -13,6 +13,7 @@ from kgx.errors import ModelError
 from kgx.options import Device
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+_CUDA_FIRST = [_CUDA, _CPU]
 _INSTALL_CUDA = 'pip uninstall -y onnxruntime && pip install onnx "onnxruntime-gpu[cuda,cudnn]"'
 _TINY_GRAPH = '<ir_version: 8, opset_import: ["": 17]> tiny (float[1] x) => (float[1] y) { y = Neg(x) }'
 _FATAL_ONLY = 4
@@ -36,7 +37,7 @@ def open_session(path: Path, device: Device) -> onnxruntime.InferenceSession:
             return cpu_session(path)
         from kgx.models.widening import widened
 
-        return _session(widened(path), [_CUDA, _CPU])
+        return _session(widened(path), _CUDA_FIRST)
     except Exception as error:  # the library's errors have no common base
         if on_gpu and path.is_file():
             raise ModelError(
@@ -69,7 +70,7 @@ def _cuda_works() -> bool:
     try:
         with redirect_stdout(None):  # it prints its complaints there, among the user's data
             onnxruntime.preload_dlls()
-            session = _session(parse_model(_TINY_GRAPH).SerializeToString(), [_CUDA, _CPU])
+            session = _session(parse_model(_TINY_GRAPH).SerializeToString(), _CUDA_FIRST)
             session.run(None, {"x": [1.0]})
     except Exception:
         return False

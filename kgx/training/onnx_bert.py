@@ -51,7 +51,7 @@ def bert_graph(bert: BertModel | RobertaModel, *, segments: bool = False) -> onn
     `queries` and `keys`, each (batch, pieces, heads, size), are the last layer's, to explain its attention.
     With `segments`, a second input of that name tells the two texts of a pair apart.
     """
-    build, tables, heads = _Builder(), bert.embeddings, bert.config.num_attention_heads
+    build, tables = _Builder(), bert.embeddings
     # RoBERTa counts positions from after its padding index.
     first_position = bert.config.pad_token_id + 1 if isinstance(bert, RobertaModel) else 0
     types = tables.token_type_embeddings.weight
@@ -65,6 +65,7 @@ def bert_graph(bert: BertModel | RobertaModel, *, segments: bool = False) -> onn
     )
     for layer in bert.encoder.layer:
         attention, mixing = layer.attention.self, layer.attention.output
+        heads = attention.query.out_features // attention.attention_head_size  # pruning may have taken some
         projected = [build.linear(part, states) for part in (attention.query, attention.key, attention.value)]
         attended = build.apply("Attention", *projected, q_num_heads=heads, kv_num_heads=heads)
         states = build.normalized_sum(mixing.LayerNorm, build.linear(mixing.dense, attended), states)

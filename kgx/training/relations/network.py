@@ -1,5 +1,7 @@
 """The relation network: self-attention layers, a BLSTM, mention heads and entity-aware attention."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor, nn
 from transformers import AutoModel
@@ -17,6 +19,20 @@ from kgx.training.relations.parts import (
 from kgx.training.relations.published import PublishedClassifier, WordVectorEncoder
 
 
+def _take_saved_sizes(layers: nn.Module, saved: Mapping[str, Tensor], prefix: str, *_: object) -> None:
+    """A pruned checkpoint has fewer heads and neurons than its base."""
+    for name, layer in layers.named_modules():
+        weight = saved.get(f"{prefix}{name}.weight")
+        if isinstance(layer, nn.Linear) and weight is not None and weight.shape != layer.weight.shape:
+            replace_weights(layer, weight, weight[:, 0])
+
+
+def replace_weights(layer: nn.Linear, weight: Tensor, bias: Tensor) -> None:
+    """With copies, which may have another size."""
+    layer.weight.data, layer.bias.data = (new.to(layer.weight).contiguous().clone() for new in (weight, bias))
+    layer.out_features, layer.in_features = weight.shape
+
+
 class SentenceEncoder(Encoder):
     """A pretrained transformer, then a BLSTM."""
 
@@ -32,6 +48,7 @@ class SentenceEncoder(Encoder):
         width, size = transformer.config.hidden_size, architecture.state_size
         super().__init__(word_size=2 * width, state_size=size, padding=transformer.config.pad_token_id)
         self.transformer = transformer
+        transformer.encoder.register_load_state_dict_pre_hook(_take_saved_sizes)
         self.shape = nn.Embedding(SHAPE_COUNT, size)
         nn.init.normal_(self.shape.weight, std=0.2)
         self.project = nn.Linear(2 * width, size)

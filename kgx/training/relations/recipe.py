@@ -27,6 +27,7 @@ from kgx.training.relations.fit import TrainingData, fit
 from kgx.training.relations.material import Material, read_material
 from kgx.training.relations.network import RelationNetwork
 from kgx.training.relations.parts import Architecture
+from kgx.training.relations.pruning import prune
 from kgx.training.relations.schedule import Schedule
 from kgx.training.relations.teaching import choose_sentences, teach
 
@@ -48,6 +49,7 @@ class Recipe:
     texts: Sequence[Path] = ()
     taught: int = 0
     start_from: Path | None = None
+    prune: float = 0.0
     # Left out of the fingerprint, so that other IRIs need no new training.
     predicates: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -105,6 +107,9 @@ def train(recipe: Recipe, folder: Path, work: Path) -> Outcome:
     make_work_folder(work, for_model=folder)
     data = training_data(recipe, network.architecture, material, work)
     log.info("training on %s", ", ".join(f"{name} ({size:,})" for name, size in material.sizes))
+    if recipe.prune:
+        log.info("pruning the encoder")
+        prune(network, [example.words for example in data.labelled or data.task8], recipe.prune)
     fingerprint = hashlib.blake2b(repr((recipe, material)).encode(), digest_size=6).hexdigest()
     epochs = fit(network, data, recipe.schedule, work / f"{fingerprint}.pt")
     with open_output_folder(folder) as draft:
