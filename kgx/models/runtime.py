@@ -15,7 +15,9 @@ from kgx.options import Device
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _CUDA_FIRST = [_CUDA, _CPU]
 _INSTALL_CUDA = 'pip uninstall -y onnxruntime && pip install onnx "onnxruntime-gpu[cuda,cudnn]"'
-_TINY_GRAPH = '<ir_version: 8, opset_import: ["": 17]> tiny (float[1] x) => (float[1] y) { y = Neg(x) }'
+# An LSTM, as that needs cuDNN too.
+_TINY_GRAPH = """<ir_version: 8, opset_import: ["": 18]> tiny (float[1, 1, 1] x) => (float[1, 1, 1, 1] y)
+    <float[1, 4, 1] w = {0, 0, 0, 0}> { y = LSTM <hidden_size = 1> (x, w, w) }"""
 _FATAL_ONLY = 4
 
 
@@ -71,7 +73,7 @@ def _cuda_works() -> bool:
         with redirect_stdout(None):  # it prints its complaints there, among the user's data
             onnxruntime.preload_dlls()
             session = _session(parse_model(_TINY_GRAPH).SerializeToString(), _CUDA_FIRST)
-            session.run(None, {"x": [1.0]})
+            session.run(None, {"x": [[[1.0]]]})
     except Exception:
         return False
     return _CUDA in session.get_providers()
