@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 from threading import Lock, Semaphore
 
@@ -50,6 +51,8 @@ class _Processes:
         if are_ready:
             return min(self._workers, key=lambda worker: worker.load).submit(texts).result()
         with self._cores:
+            if not self._is_open:
+                raise CancelledError
             return self._finder(texts)
 
     def close(self) -> None:
