@@ -9,6 +9,7 @@ import typer
 
 from kgx.cli import arrange, check, classify, eval, extract, merge, relate, review, train, train_skos
 from kgx.errors import KgxError
+from kgx.options import SWITCH_INTERVAL
 
 EXAMPLES = """\b
 Examples:
@@ -60,6 +61,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends kgx quietly, as it does any filter
+    sys.setswitchinterval(SWITCH_INTERVAL)
     try:
         app()
     except KgxError as error:

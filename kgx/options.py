@@ -3,6 +3,8 @@
 from enum import StrEnum
 from pathlib import Path
 
+# In seconds. With Python's 5 ms, a thread that is back from the model waits as long as its next batch would take.
+SWITCH_INTERVAL = 0.0003
 DEFAULT_BASE = "http://example.org/kgx/"
 DEFAULT_PARENT_CONFIDENCE = 0.6
 

@@ -40,6 +40,7 @@ def _folded_words(word: str) -> list[str]:
     return _folding().term_key(word).casefold().split()
 
 
+@lru_cache(maxsize=20_000)
 def wording(term: str) -> Wording:
     """The heads of "high rate of interest" are "rate of interest", "high rate" and "rate"."""
     written = [_folded_words(word) for word in _QUALIFIER.sub("", term).split()]

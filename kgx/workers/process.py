@@ -14,6 +14,7 @@ from itertools import count
 from threading import Lock, Thread
 
 from kgx.errors import WorkerError
+from kgx.options import SWITCH_INTERVAL
 from kgx.workers.finder import Recipe, Versions, find_in_worker
 from kgx.workers.findings import Finding
 
@@ -84,6 +85,7 @@ def _serve() -> None:
     # Whatever a library prints must stay out of the answers.
     answers, answering = os.fdopen(os.dup(1), "wb"), Lock()
     os.dup2(2, 1)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     recipe, versions, threads = pickle.load(sys.stdin.buffer)
 
     def answer(number: int, texts: list[str]) -> None:
