@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,10 +16,12 @@ import transformers
 
 import kgx
 from kgx.evaluation.labelled import read_labelled
+from kgx.evaluation.scoring import Judgement, Verdict
 from kgx.models.folder import SHIPPED, open_folder
 from kgx.models.relations import RelationModel
 from kgx.output import open_output_folder
 from kgx.training.relations import batches
+from kgx.training.relations.calibration import default_threshold
 from kgx.training.relations.export import export
 from kgx.training.relations.fit import load_network
 from kgx.training.relations.recipe import Recipe, train
@@ -123,6 +126,13 @@ def test_a_run_that_cannot_work_is_refused_before_anything_is_written(workshop, 
     with pytest.raises(kgx.KgxError, match="has other files and no model"):
         train(recipe, tmp_path, tmp_path / "work")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["alike.jsonl", "bare.txt", "few.jsonl"]
+
+
+@pytest.mark.parametrize(("sure", "threshold"), [(60, 0.61), (5, 0.3)])
+def test_the_threshold_is_precise_unless_that_costs_most_of_the_recall(sure, threshold):
+    counts = {(0.9, True): sure, (0.6, True): 10, (0.6, False): 20, (0.3, True): 10, (0.3, False): 10}
+    verdicts = [Verdict(at, "eats", right, right) for (at, right), count in counts.items() for _ in range(count)]
+    assert default_threshold(Judgement(verdicts, Counter(eats=100))) == threshold
 
 
 def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):

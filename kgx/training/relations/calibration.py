@@ -18,8 +18,9 @@ from kgx.statements.analyser import Analyser
 from kgx.training.relations.export import UNCALIBRATED
 
 WANTED_PRECISION = 0.8
+_LEAST_SHARE_OF_F1 = 0.8
 _PRIOR_STRENGTH = 5
-_THRESHOLDS = [step / 100 for step in range(50, 91)]
+_THRESHOLDS = [step / 100 for step in range(10, 91)]
 
 
 def _logistic_fit(verdicts: Sequence[Verdict]) -> list[float]:
@@ -33,6 +34,14 @@ def _logistic_fit(verdicts: Sequence[Verdict]) -> list[float]:
         curvature = features.T * (fitted * (1 - fitted)) @ features + _PRIOR_STRENGTH * np.eye(2)
         weights = weights - np.linalg.solve(curvature, gradient) / 2
     return [round(weight, 3) for weight in weights.tolist()]
+
+
+def default_threshold(judgement: Judgement) -> float:
+    """The lowest from 0.5 that is precise enough. Where that would cost too much recall, the one with the best F1."""
+    figures = {at: judgement.figures(at) for at in _THRESHOLDS}
+    best = max(figures, key=lambda at: (figures[at].f1, -abs(at - 0.5)))
+    useful = (at for at in figures if at >= 0.5 and figures[at].f1 >= _LEAST_SHARE_OF_F1 * figures[best].f1)
+    return next((at for at in useful if figures[at].precision >= WANTED_PRECISION), best)
 
 
 def calibrate(path: Path, dev: Sequence[LabelledSentence]) -> Figures:
@@ -51,7 +60,7 @@ def calibrate(path: Path, dev: Sequence[LabelledSentence]) -> Figures:
 
     model.calibration = _logistic_fit(judged().verdicts)
     judgement = judged()
-    threshold = next((at for at in _THRESHOLDS if judgement.figures(at).precision >= WANTED_PRECISION), _THRESHOLDS[0])
+    threshold = default_threshold(judgement)
     write_settings(path, "relations", folder.settings | {"calibration": model.calibration, "threshold": threshold})
     return judgement.figures(threshold)
 
