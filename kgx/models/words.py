@@ -6,6 +6,7 @@ tokenizers agree on every index.
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from unicodedata import normalize
 
 import numpy as np
@@ -37,7 +38,9 @@ class Words:
         return len(self.starts)
 
 
-def _letter_case(word: str) -> int:
+@lru_cache(maxsize=20_000)
+def _letter_case(written: str) -> int:
+    word = normalize("NFC", written)
     if word.islower():
         return 0
     if word.istitle():
@@ -52,7 +55,7 @@ def _letter_case(word: str) -> int:
 def split_words(text: str, tokenizer: Tokenizer) -> Words:
     """Split a sentence of at least one word, and align the words with the tokenizer's pieces."""
     encoding = tokenizer.encode(_WHITESPACE.sub(" ", text))
-    found = [(*word.span(), _letter_case(normalize("NFC", word[0]))) for word in WORD.finditer(text)]
+    found = [(*word.span(), _letter_case(word[0])) for word in WORD.finditer(text)]
     starts, ends, cases = np.array(found, dtype=np.int64).T
     shapes = 2 * cases
     shapes[1:] += starts[1:] == ends[:-1]

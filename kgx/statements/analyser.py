@@ -64,7 +64,7 @@ class Analyser:
 
     def decode(self, sentence: Sentence, words: Words, scores: SentenceScores) -> Analysis:
         by_head = self._mentions.read(sentence, words, scores)
-        strength = np.maximum(scores.term, scores.argument)
+        strength = np.maximum(scores.term, scores.argument).tolist()
         mentions: list[Mention] = []
         for head in sorted(by_head, key=lambda head: -strength[head]):
             if not any(_overlap(by_head[head], kept) for kept in mentions):

@@ -1,6 +1,7 @@
 """Mentions from the model's word scores, each with a clean label."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
 
 from kgx.folding import Folding, tidy
@@ -22,6 +23,7 @@ class MentionReader:
         self._folding = folding
         self._function_words = {*rules.determiners, *rules.function_words}
         self._doubtful_plurals = {word.lower() for word in rules.doubtful_plurals}
+        self._dictionary_form = lru_cache(maxsize=10_000)(self._find_dictionary_form)
 
     def read(self, sentence: Sentence, words: Words, scores: SentenceScores) -> dict[int, Mention]:
         """The mention at each head word that has a usable one."""
@@ -51,7 +53,7 @@ class MentionReader:
             mentions[head] = Mention(text[start:end], label, offset + start, offset + end, term_score, is_name)
         return mentions
 
-    def _dictionary_form(self, label: str) -> str:
+    def _find_dictionary_form(self, label: str) -> str:
         """The singular, but of no name or species: "Netherlands" and "satrap Atropates" stay whole. "CPUs" does not."""
         singular = self._folding.singular(label)
         changed = next((old for old, new in zip(label.split(), singular.split(), strict=True) if old != new), "")

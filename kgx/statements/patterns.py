@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from kgx.abbreviations import letters_fit
@@ -18,6 +19,7 @@ _PASSED_OVER = frozenset({"a", "an", "the", ","})
 _LIST_GAPS = ("", "and", "or")
 
 
+@lru_cache(maxsize=5000)
 def _plain(text: str) -> str:
     return " ".join(word for word in re.findall(r"\w+|\S", text.lower()) if word not in _PASSED_OVER)
 

@@ -17,10 +17,11 @@ from kgx.workers.finder import Recipe
 from kgx.workers.findings import Finding, analysis_of
 from kgx.workers.local import LocalWorkers
 
-CHUNK_SENTENCES = 256
+CHUNK_SENTENCES = 512
 # The model's working memory, and the wait after Ctrl-C, go by a chunk's length.
-CHUNK_CHARACTERS, CHUNK_WORDS = 45_000, 9_000
+CHUNK_CHARACTERS, CHUNK_WORDS = 90_000, 18_000
 _FIRST_CHUNK_SENTENCES = 4
+_LARGER_FOR_A_GPU = 4
 
 
 class SentenceStage:
@@ -31,6 +32,7 @@ class SentenceStage:
         # A cluster's devices cannot be looked at from here, so it uses GPUs only when told to.
         on_gpu = uses_gpu(recipe.device) if cluster is None else recipe.device == Device.CUDA
         self._cache_file = None if cache is None else cache_file(cache, recipe, on_gpu=on_gpu)
+        self._scale = _LARGER_FOR_A_GPU if on_gpu else 1
 
     def analyse(self, sentences: Iterable[Sentence]) -> Generator[Analysis, None, None]:
         """Closing the generator ends the workers."""
@@ -42,20 +44,20 @@ class SentenceStage:
                 return chunk, find([sentence.text for sentence in chunk])
 
             with (
-                closing(ReadAhead(sentences, 2 * CHUNK_SENTENCES)) as ready,
-                closing(ordered_map(run, _chunks(ready, callers), callers)) as results,
+                closing(ReadAhead(sentences, 2 * self._scale * CHUNK_SENTENCES)) as ready,
+                closing(ordered_map(run, _chunks(ready, callers, self._scale), callers)) as results,
             ):
                 for chunk, findings in results:
                     for sentence, finding in zip(chunk, findings, strict=True):
                         yield analysis_of(sentence, finding)
 
 
-def _chunks(ready: ReadAhead[Sentence], callers: int) -> Iterator[list[Sentence]]:
+def _chunks(ready: ReadAhead[Sentence], callers: int, scale: int) -> Iterator[list[Sentence]]:
     """A chunk is what has arrived. The first ones are small, so that even a short text reaches every core."""
     taken = 0
-    while arrived := ready.take(min(CHUNK_SENTENCES, _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
+    while arrived := ready.take(min(scale * CHUNK_SENTENCES, _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
         taken += len(arrived)
         text = " ".join(sentence.text for sentence in arrived)
-        parts = 1 + max(len(text) // CHUNK_CHARACTERS, len(WORD.findall(text)) // CHUNK_WORDS)
+        parts = 1 + max(len(text) // CHUNK_CHARACTERS, len(WORD.findall(text)) // CHUNK_WORDS) // scale
         size = math.ceil(len(arrived) / parts)
         yield from (arrived[start : start + size] for start in range(0, len(arrived), size))
