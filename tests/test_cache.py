@@ -79,8 +79,8 @@ def test_a_damaged_file_never_gives_a_wrong_finding(tmp_path, seed):
     path, chance = tmp_path / "cache", random.Random(seed)
     Cache(path, measure)(TEXTS)
     content = bytearray(path.read_bytes())
-    # Half of the blows fall on the header and the schema.
-    at, length = chance.randrange([100, 4096, len(content), len(content)][seed % 4]), chance.choice([1, 8, 5000])
+    header, schema, anywhere = range(100), range(3950, 4096), range(len(content))
+    at, length = chance.choice([header, schema, anywhere][seed % 3]), chance.choice([1, 8, 5000])
     content[at : at + length] = chance.randbytes(length)
     path.write_bytes(content[: None if seed % 5 else at])
     assert Cache(path, measure)(TEXTS) == measure(TEXTS)

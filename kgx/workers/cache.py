@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 _FILE_NAME = re.compile(r"kgx-[0-9a-f]{24}\.sqlite(?:-journal)?")
 _SECONDS_FOR_ANOTHER_RUN = 60
 # Any other failure means that the file is damaged, or that another run found it so and has replaced it.
-_NOT_DAMAGE = sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL
+_NOT_DAMAGE = sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE
 
 
 def is_cache_file(path: Path | None) -> bool:
@@ -73,7 +73,7 @@ class Cache:
             try:
                 try:
                     return self._connected(work)
-                except sqlite3.DatabaseError as error:
+                except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite may quote a garbled schema
                     if getattr(error, "sqlite_errorcode", 0) in _NOT_DAMAGE:
                         raise
                     self._path.unlink(missing_ok=True)

@@ -32,9 +32,9 @@ class Versions(NamedTuple):
 
     kgx: str
     model: str
-    onnxruntime: str = onnxruntime.__version__
-    tokenizers: str = tokenizers.__version__
-    numpy: str = numpy.__version__
+    onnxruntime: str
+    tokenizers: str
+    numpy: str
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Recipe:
             model = _digest(folder, (path for path in folder.iterdir() if path.suffix in (".onnx", ".json")))
         except OSError as error:
             raise ModelError(f"Cannot read the model in {folder}: {(error.strerror or str(error)).lower()}.") from error
-        return Versions(_code_digest(), model)
+        return Versions(_code_digest(), model, onnxruntime.__version__, tokenizers.__version__, numpy.__version__)
 
 
 def _digest(folder: Path, files: Iterable[Path]) -> str:

@@ -6,21 +6,22 @@ from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 from threading import Lock, Semaphore
 
+from kgx.errors import WorkerError
 from kgx.workers.finder import Finder, Recipe, Versions
 from kgx.workers.findings import Find, Finding
 from kgx.workers.process import WorkerProcess
 
 # A thread holds the lock for about a fifth of its time.
 THREADS_PER_PROCESS = 3
-# Each holds a copy of the model. More could not be kept busy, as one process reads and pools for all.
-MOST_PROCESSES = 6
+# Each process holds a copy of the model. More jobs could not be kept busy, as one process reads and pools for all.
+MOST_PROCESSES, MOST_JOBS = 5, 20
 # Starting a process costs as much as 200 sentences, so a short input does without.
 SENTENCES_BEFORE_PROCESSES = 500
 
 
 class LocalWorkers:
     def __init__(self, recipe: Recipe, jobs: int) -> None:
-        self._recipe, self._jobs, self._finder = recipe, jobs, Finder(recipe)
+        self._recipe, self._jobs, self._finder = recipe, min(jobs, MOST_JOBS), Finder(recipe)
         self._versions = recipe.versions() if jobs > THREADS_PER_PROCESS else None
 
     @contextmanager
@@ -34,7 +35,7 @@ class LocalWorkers:
 
 
 class _Processes:
-    """This process does the work until all the others have loaded the model."""
+    """This process does the work until all the others have loaded the model, and goes on if one cannot."""
 
     def __init__(self, finder: Finder, recipe: Recipe, versions: Versions, jobs: int) -> None:
         self._finder, self._recipe, self._versions, self._jobs = finder, recipe, versions, jobs
@@ -47,7 +48,7 @@ class _Processes:
             self._sentences += len(texts)
             if self._sentences > SENTENCES_BEFORE_PROCESSES and self._is_open and not self._workers:
                 self._start()
-            are_ready = self._workers and all(worker.started.done() for worker in self._workers)
+            are_ready = self._workers and all(worker.has_started for worker in self._workers)
         if are_ready:
             return min(self._workers, key=lambda worker: worker.load).submit(texts).result()
         with self._cores:
@@ -63,5 +64,8 @@ class _Processes:
 
     def _start(self) -> None:
         count = min(MOST_PROCESSES, math.ceil(self._jobs / THREADS_PER_PROCESS))
-        for number in range(count):
-            self._workers.append(WorkerProcess(self._recipe, self._versions, len(range(number, self._jobs, count))))
+        try:
+            for threads in (len(range(number, self._jobs, count)) for number in range(count)):
+                self._workers.append(WorkerProcess(self._recipe, self._versions, threads))
+        except OSError as error:
+            raise WorkerError(f"Cannot start a worker process ({error.strerror}): give a lower --jobs.") from error

@@ -23,7 +23,7 @@ _DIED = "A worker process ended before its work was done: if memory ran out, giv
 
 class WorkerProcess:
     def __init__(self, recipe: Recipe, versions: Versions, threads: int) -> None:
-        self.threads = threads
+        self._threads = threads
         self._numbers, self._sending = count(), Lock()
         self._waiting: dict[int, Future[list[Finding]]] = {}
         self._has_ended = False
@@ -37,11 +37,15 @@ class WorkerProcess:
         self._send((recipe, versions, threads))
         self._receiver = Thread(target=self._receive, daemon=True)
         self._receiver.start()
-        self.started = self.submit([])
+        self._trial = self.submit([])
+
+    @property
+    def has_started(self) -> bool:
+        return self._trial.done() and not self._trial.exception()
 
     @property
     def load(self) -> float:
-        return len(self._waiting) / self.threads
+        return len(self._waiting) / self._threads
 
     def submit(self, texts: list[str]) -> Future[list[Finding]]:
         future: Future[list[Finding]] = Future()
