@@ -35,9 +35,9 @@ TEXTS = [sentence.text for sentence in read_labelled(TESTS.parent / "training-da
 TEXTS += ["Tin", "Zinc", "Frost kills", "Smoke kills", "?", "Iron, " * 40 + "and tin are metals."]
 # Each has a float kernel in onnxruntime's CUDA provider.
 CUDA_OPERATORS = set(
-    """Abs Add Attention Cast Clip Concat Constant ConstantOfShape CumSum Div Equal Erf Expand Flatten Gather Gelu Gemm Identity
-    LSTM LayerNormalization MatMul Mul Pow Range ReduceL2 ReduceMax ReduceSum Relu Reshape Shape Sigmoid Slice Softmax
-    Split Sqrt Squeeze Sub Tanh Transpose Unsqueeze Where""".split()
+    """Abs Add Attention Cast Clip Concat Constant ConstantOfShape CumSum Div Equal Erf Expand Flatten Gather Gelu
+    Gemm Identity LSTM LayerNormalization MatMul Mul Pow Range ReduceL2 ReduceMax ReduceSum Relu Reshape Shape Sigmoid
+    Slice Softmax Split Sqrt Squeeze Sub Tanh Transpose Unsqueeze Where""".split()
 )
 
 

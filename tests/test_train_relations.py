@@ -105,16 +105,26 @@ def test_a_task8_file_with_its_own_names_is_enough_to_classify_and_extract(works
     assert graph.query("ASK { <http://example.org/kgx/bear> <https://example.org/eats> <http://example.org/kgx/fish> }")
 
 
+def test_a_pruned_model_trains_on_and_is_as_good(workshop, model, recipe, tmp_path):
+    start, schedule = next((workshop / "work").glob("*.pt")), replace(recipe.schedule, epochs=2)
+    pruned = replace(recipe, start_from=start, prune=0.4, schedule=schedule)
+    assert train(pruned, tmp_path / "m", tmp_path / "work").statements.f1 > 0.9
+    [layer] = load_network(next((tmp_path / "work").glob("*.pt"))).encoder.transformer.encoder.layer
+    assert layer.attention.self.query.out_features == 16
+
+
 def test_a_run_that_cannot_work_is_refused_before_anything_is_written(workshop, model, recipe, tmp_path):
     lines = (workshop / "labelled.jsonl").read_text().splitlines(keepends=True)
     (tmp_path / "few.jsonl").write_text("".join(lines[:3]))
     (tmp_path / "alike.jsonl").write_text("".join(lines).replace("FEEDS-ON", "feeds on", 1))
     (tmp_path / "bare.txt").write_text("The <e1>cat</e1> ate <e2>fish</e2>.\n")
+    untokenized = shutil.copytree(workshop / "base", workshop / "untokenized", ignore=shutil.ignore_patterns("token*"))
     for changes, message in [
         ({"labelled": [tmp_path / "few.jsonl"]}, "there are only 3"),
         ({"labelled": [tmp_path / "alike.jsonl"]}, '"FEEDS-ON" and "feeds on" would both be'),
         ({"labelled": [tmp_path / "bare.txt"]}, "line 1: the sentence has no label"),
         ({"base": str(tmp_path)}, "--base needs the name or folder"),
+        ({"base": str(untokenized)}, "has no tokenizer"),
         ({"base": str(model)}, "is a finished kgx model"),
         ({"start_from": tmp_path / "bare.txt"}, "is not a checkpoint"),
         ({"predicates": {"EATS": "https://example.org/eats"}}, "the relations are: FEEDS-ON"),
@@ -133,6 +143,12 @@ def test_the_threshold_is_precise_unless_that_costs_most_of_the_recall(sure, thr
     counts = {(0.9, True): sure, (0.6, True): 10, (0.6, False): 20, (0.3, True): 10, (0.3, False): 10}
     verdicts = [Verdict(at, "eats", right, right) for (at, right), count in counts.items() for _ in range(count)]
     assert default_threshold(Judgement(verdicts, Counter(eats=100))) == threshold
+
+
+def test_a_run_that_diverges_writes_no_model(recipe, tmp_path):
+    with pytest.raises(kgx.KgxError, match="diverged"):
+        train(replace(recipe, schedule=replace(recipe.schedule, encoder_rate=1e20)), tmp_path / "m", tmp_path / "work")
+    assert not (tmp_path / "m").exists()
 
 
 def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):

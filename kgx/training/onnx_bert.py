@@ -53,7 +53,7 @@ def bert_graph(bert: BertModel | RobertaModel, *, segments: bool = False) -> onn
     """
     build, tables = _Builder(), bert.embeddings
     # RoBERTa counts positions from after its padding index.
-    first_position = bert.config.pad_token_id + 1 if isinstance(bert, RobertaModel) else 0
+    first_position = (bert.config.pad_token_id or 0) + 1 if isinstance(bert, RobertaModel) else 0
     types = tables.token_type_embeddings.weight
     positions = tables.position_embeddings.weight[first_position:] + (0 if segments else types[0])
     words = build.apply("Gather", build.constant(tables.word_embeddings.weight), "pieces")
@@ -63,7 +63,8 @@ def bert_graph(bert: BertModel | RobertaModel, *, segments: bool = False) -> onn
         build.apply("Add", words, build.apply("Gather", build.constant(types), "segments")) if segments else words,
         build.apply("Slice", build.constant(positions), build.constant([0]), length),
     )
-    for layer in bert.encoder.layer:
+    layers: Any = bert.encoder.layer
+    for layer in layers:
         attention, mixing = layer.attention.self, layer.attention.output
         heads = attention.query.out_features // attention.attention_head_size  # pruning may have taken some
         projected = [build.linear(part, states) for part in (attention.query, attention.key, attention.value)]

@@ -51,7 +51,8 @@ def _export_graphs(
     def trace(name: str, stage: _Stage, **inputs: tuple[Tensor, Sequence[str]]) -> Mapping[str, Tensor]:
         """Each input is an example and the names of its free axes. Returns the example's outputs."""
         module = _Probabilities(network, stage).eval()
-        example, axes = ({key: given[part] for key, given in inputs.items()} for part in (0, 1))
+        example = {key: tensor for key, (tensor, _) in inputs.items()}
+        axes = {key: names for key, (_, names) in inputs.items()}
         outputs = module.by_name(*example.values())
         export_module(module, example, list(outputs), axes, folder / f"{name}.onnx", quantize=quantize)
         return outputs

@@ -9,6 +9,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -54,11 +55,12 @@ def prune(network: RelationNetwork, sentences: Sequence[Words], share: float) ->
 
 
 def _blocks(network: RelationNetwork) -> Iterator[Block]:
-    for layer in network.get_submodule("encoder.transformer.encoder.layer").children():
-        heads, part = layer.get_submodule("attention.self"), layer.get_submodule
+    layers: Any = network.get_submodule("encoder.transformer.encoder.layer")
+    for layer in layers:
+        heads = layer.attention.self
         for writers, reader, head_size in (
-            ([heads.query, heads.key, heads.value], part("attention.output.dense"), heads.attention_head_size),
-            ([part("intermediate.dense")], part("output.dense"), None),
+            ([heads.query, heads.key, heads.value], layer.attention.output.dense, heads.attention_head_size),
+            ([layer.intermediate.dense], layer.output.dense, None),
         ):
             moments = (reader.weight.new_zeros(size, size) for size in (reader.in_features + 1, reader.out_features))
             yield Block(writers, reader, head_size, *moments)
@@ -138,7 +140,7 @@ def _removals(block: Block) -> Iterator[tuple[float, Tensor]]:
 
     while len(units) > 2 * (block.head_size or _NEURONS_AT_ONCE):
         if block.head_size:
-            gone = min(torch.arange(len(units) - 1).split(block.head_size), key=harm)
+            gone = min(torch.arange(len(units) - 1).reshape(-1, block.head_size).unbind(), key=harm)
         else:
             gone = (weights.square().sum(1) / inverse.diag())[:-1].argsort(stable=True)[:_NEURONS_AT_ONCE]
         cost, stays = harm(gone), ~torch.isin(units, units[gone])
