@@ -17,6 +17,7 @@ import kgx
 from kgx.folding import Folding
 from kgx.models.folder import choose_folder
 from kgx.models.relations import RelationModel
+from kgx.options import Device
 from kgx.parallel import ordered_map
 from kgx.pipeline import Pipeline, Settings
 from kgx.rulebook import builtin_rules
@@ -24,6 +25,7 @@ from kgx.statements.analyser import Analyser
 from kgx.text.sources import find_sources
 from kgx.workers import local
 from kgx.workers.analysis import CHUNK_SENTENCES
+from kgx.workers.finder import Recipe
 from kgx.workers.findings import analysis_of, finding_of
 from kgx.workers.process import WorkerProcess
 
@@ -67,6 +69,14 @@ def test_processes_agree_with_one_thread_and_a_death_is_an_error(expected, monke
         with pytest.raises(kgx.KgxError, match="worker process ended"):
             list(analyses)
     assert set(psutil.Process().children()) == before
+
+
+def test_a_process_that_cannot_load_the_model_does_not_count_as_started(tmp_path):
+    recipe = Recipe.of(choose_folder("relations").path, builtin_rules(), Device.CPU)
+    with closing(WorkerProcess(replace(recipe, model=tmp_path / "gone"), recipe.versions(), 1)) as worker:
+        with pytest.raises(kgx.KgxError, match="no model in"):
+            worker.submit(["Smoking causes lung cancer."]).result()
+        assert not worker.has_started
 
 
 def test_a_script_needs_no_main_guard_and_leaves_no_worker_when_killed(tmp_path):

@@ -22,6 +22,8 @@ CHUNK_SENTENCES = 512
 CHUNK_CHARACTERS, CHUNK_WORDS = 90_000, 18_000
 _FIRST_CHUNK_SENTENCES = 4
 _LARGER_FOR_A_GPU = 4
+# A job needs 90 MB for a full chunk, so many jobs get smaller ones.
+_FULL_CHUNKS_AT_ONCE, _SMALLEST_SHARE = 4, 1 / 3
 
 
 class SentenceStage:
@@ -54,10 +56,10 @@ class SentenceStage:
 
 def _chunks(ready: ReadAhead[Sentence], callers: int, scale: int) -> Iterator[list[Sentence]]:
     """A chunk is what has arrived. The first ones are small, so that even a short text reaches every core."""
-    taken = 0
-    while arrived := ready.take(min(scale * CHUNK_SENTENCES, _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
+    taken, share = 0, scale * min(1, max(_SMALLEST_SHARE, _FULL_CHUNKS_AT_ONCE / callers))
+    while arrived := ready.take(min(int(share * CHUNK_SENTENCES), _FIRST_CHUNK_SENTENCES + taken // (2 * callers))):
         taken += len(arrived)
         text = " ".join(sentence.text for sentence in arrived)
-        parts = 1 + max(len(text) // CHUNK_CHARACTERS, len(WORD.findall(text)) // CHUNK_WORDS) // scale
+        parts = 1 + int(max(len(text) / CHUNK_CHARACTERS, len(WORD.findall(text)) / CHUNK_WORDS) / share)
         size = math.ceil(len(arrived) / parts)
         yield from (arrived[start : start + size] for start in range(0, len(arrived), size))
