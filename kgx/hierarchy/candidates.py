@@ -13,6 +13,7 @@ from kgx.models.scores import log_odds
 from kgx.models.skos import Floats, PairScores, Rows, SkosModel, Terms
 from kgx.models.skos_wording import OVERLAPS, endings, wording
 
+LINKED_SHARE = 46  # the feature that is the share of concepts with a parent
 _NEIGHBOURS = 20
 _BY_QUERY = 10
 _BY_COSINE = 5

@@ -8,12 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgx.hierarchy.candidates import CandidateFinder, Candidates, Taxonomy, gaps_to_best, locate
+from kgx.hierarchy.candidates import LINKED_SHARE, CandidateFinder, Candidates, Taxonomy, gaps_to_best, locate
 from kgx.models.skos import Floats, Rows, SkosModel
 
 _GUESSES = 4
 _LEAST_TO_VOTE = 0.25
 _TOPICS = 3
+_HEAD_BONUS = 2.0  # in log odds
+
+
+def favouring_heads(logits: Floats, found: Candidates) -> Floats:
+    """The model remembers where its training thesauri put a term. With no links to follow, the words count for more."""
+    return np.where(found.scores.is_head, logits + _HEAD_BONUS, logits)
 
 
 def shares_of(logits: Floats, numbers: Rows) -> Floats:
@@ -36,11 +42,12 @@ class FirstGuesses:
             self._note(found)
         self._children = np.bincount(self._rows.ravel(), self._shares.ravel(), size)
         self._grandchildren = np.bincount(self._rows.ravel(), (self._shares * self._children[:, None]).ravel(), size)
-        self._closeness = np.vecdot(vectors, vectors.mean(0)), np.vecdot(vectors, model.parent_queries(vectors).mean(0))
+        self._as_topic = np.vecdot(vectors, model.parent_queries(vectors).mean(0))
 
     def _note(self, found: Candidates) -> None:
         (numbers, rows), scores = found.pairs.T, found.scores
-        shares = shares_of(np.where(scores.is_headed_by_first, -np.inf, self._model.rank(found.features)), numbers)
+        logits = favouring_heads(self._model.rank(found.features), found)
+        shares = shares_of(np.where(scores.is_headed_by_first, -np.inf, logits), numbers)
         order = np.lexsort((-shares, numbers))
         ranks = np.arange(len(order)) - np.searchsorted(numbers, numbers)
         best, ranks = order[ranks < _GUESSES], ranks[ranks < _GUESSES]
@@ -53,13 +60,13 @@ class FirstGuesses:
         sure = np.flatnonzero(self._shares[:, 0] >= _LEAST_TO_VOTE)
         linked = replace(self._taxonomy, parents={ids[row]: [ids[self._rows[row, 0]]] for row in sure})
         fame = self._children + self._grandchildren
-        topics = {
-            ids[row] for scores in (fame, self._closeness[1]) for row in np.argsort(-scores, stable=True)[:_TOPICS]
-        }
+        topics = {ids[row] for scores in (fame, self._as_topic) for row in np.argsort(-scores, stable=True)[:_TOPICS]}
         standing = self._standing(fame)
         for found in CandidateFinder(self._model, linked).find(labels, dict.fromkeys(ids, topics)):
             numbers, rows = found.pairs.T
-            features = np.hstack([found.features, standing[numbers], standing[rows], self._between(found)])
+            # A feature of the whole list would only let the ranker tell its few training lists apart.
+            features = np.delete(found.features, LINKED_SHARE, axis=1)
+            features = np.hstack([features, standing[numbers], standing[rows], self._between(found)])
             yield found._replace(features=features.astype(np.float32))
 
     def _standing(self, fame: Floats) -> Floats:
@@ -73,10 +80,6 @@ class FirstGuesses:
                 np.sqrt(self._children / size),
                 self._shares[:, 0],
                 self._shares.sum(1),
-                *self._closeness,
-                self._closeness[1] - self._closeness[1].max(),
-                np.full(size, np.log(size).clip(max=7)),
-                np.full(size, self._closeness[0].mean()),
             ]
         )
 

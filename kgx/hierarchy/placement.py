@@ -8,7 +8,7 @@ import numpy as np
 
 from kgx.hierarchy.candidates import CandidateFinder, Candidates, Taxonomy
 from kgx.hierarchy.heads import SHARED_HEAD, FalseHeads
-from kgx.hierarchy.lists import FirstGuesses, shares_of
+from kgx.hierarchy.lists import FirstGuesses, favouring_heads, shares_of
 from kgx.models.scores import log_odds
 from kgx.models.skos import Floats, PairScores, SkosModel
 from kgx.rulebook import Rulebook
@@ -20,7 +20,6 @@ STATED, MEANING = "stated", "meaning"
 _MODEL_WEIGHT = 0.4
 _LARGEST_SHIFT = 1.0
 _SHARED_HEAD_PRIOR = 1.4
-_HEAD_WITHOUT_LINKS = 2.0
 _Claims = Mapping[str, Mapping[str, float]]
 
 
@@ -61,18 +60,18 @@ def place_in_list(model: SkosModel, taxonomy: Taxonomy, *, top: int = 5) -> dict
     if not model.ranks_lists or len(taxonomy.labels) < 2:
         return place(model, taxonomy.labels, taxonomy, top=top)
     batches = FirstGuesses(model, taxonomy).reconsidered()
-    ranked = ((found, model.rank(found.features, "list_ranker")) for found in batches)
+    ranked = ((found, favouring_heads(model.rank(found.features, "list_ranker"), found)) for found in batches)
     return _best(ranked, taxonomy.labels, taxonomy, {}, top, None)
 
 
 def _ranked(
     model: SkosModel, terms: Mapping[str, str], taxonomy: Taxonomy, said: _Claims
 ) -> Iterator[tuple[Candidates, Floats]]:
-    # The model remembers where its training thesauri put a term. With no links to follow, the words count for more.
-    head_bonus = 0.0 if any(taxonomy.parents.values()) else _HEAD_WITHOUT_LINKS
+    has_links = any(taxonomy.parents.values())
     if terms and taxonomy.labels:
         for found in CandidateFinder(model, taxonomy).find(terms, said):
-            yield found, model.rank(found.features) + np.float32(head_bonus) * found.scores.is_head
+            logits = model.rank(found.features)
+            yield found, logits if has_links else favouring_heads(logits, found)
 
 
 def _best(

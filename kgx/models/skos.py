@@ -95,7 +95,6 @@ class SkosModel:
         settings = folder.settings
         self._calibration = np.array(settings["calibration"], dtype=np.float32)
         self._joint_calibration = np.array(settings.get("joint_calibration", []), dtype=np.float32)
-        self.reads_together = "joint_calibration" in settings
         self.ranks_lists: bool = settings["format_version"] > 1
         self.least_in_a_list: float = settings.get("thresholds", {}).get("parent_in_a_list", _LEAST_IN_A_LIST)
 
@@ -122,14 +121,13 @@ class SkosModel:
             return np.empty((0, len(RELATIONS)), np.float32)
         first, second = (self.embed(terms) for terms in zip(*pairs, strict=True))
         shared = overlaps((wording(a), wording(b)) for a, b in pairs)
-        logits, calibration = self._judge("pairs", first, second, shared)[:, :4], self._calibration
-        if self.reads_together:
-            together = self.read_together(pairs)[:, :4] + self.read_together([(b, a) for a, b in pairs])[:, SWAPPED]
+        logits, calibration = self._judge("pairs", first, second, shared), self._calibration
+        if self._joint_calibration.size:
+            together = self._together(pairs) + self._together([(b, a) for a, b in pairs])[:, SWAPPED]
             logits, calibration = logits / 2 + together / 4, self._joint_calibration
         return _calibrated(logits, (first * second).sum(axis=1), shared, calibration)
 
-    def read_together(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        """Raw logits, (pairs, 6): of RELATIONS, of the first term being a kind of the second, and of being siblings."""
+    def _together(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         first, second = np.ascontiguousarray(self._reader.read(pairs, 2).swapaxes(0, 1))
         return self._judge("joint", first, second, overlaps((wording(a), wording(b)) for a, b in pairs))
 
@@ -139,7 +137,7 @@ class SkosModel:
         def run(batch: slice) -> list[Floats]:
             first, second = firsts.vectors[pairs[batch, 0]], seconds.vectors[pairs[batch, 1]]
             shared = overlaps((firsts.wordings[a], seconds.wordings[b]) for a, b in pairs[batch].tolist())
-            logits = self._pair_logits("pairs", first, second, shared)
+            logits = self._logits("pairs", first, second, shared)
             relations = _calibrated(logits[:, :4], (first * second).sum(axis=1), shared, self._calibration)
             is_kind, are_siblings = 1 / (1 + np.exp(-logits[:, 4:].T.clip(-30, 30)))
             return [relations, is_kind, shared, are_siblings]
@@ -161,10 +159,12 @@ class SkosModel:
         return self._in_batches(lambda batch: session.run(None, {"features": known[batch]}), len(known))[0]
 
     def _judge(self, network: str, first: Floats, second: Floats, shared: Floats) -> Floats:
-        return self._in_batches(lambda b: [self._pair_logits(network, first[b], second[b], shared[b])], len(first))[0]
+        """The uncalibrated logits of RELATIONS."""
+        [logits] = self._in_batches(lambda b: [self._logits(network, first[b], second[b], shared[b])], len(first))
+        return logits[:, : len(RELATIONS)]
 
-    def _pair_logits(self, network: str, first: Floats, second: Floats, shared: Floats) -> Floats:
-        """As `read_together`. Even odds stand for an answer that the network does not give."""
+    def _logits(self, network: str, first: Floats, second: Floats, shared: Floats) -> Floats:
+        """Of RELATIONS, of being a kind and of being siblings. Not every network gives the last: then it is zero."""
         session, feed = self._session(network), {"first": first, "second": second, "overlaps": shared}
         answers = session.run(None, {given.name: feed[given.name] for given in session.get_inputs()})
         return np.column_stack([*answers, np.zeros(len(first), np.float32)])[:, : len(RELATIONS) + 2]

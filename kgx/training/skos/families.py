@@ -1,7 +1,7 @@
 """Training batches. A batch is a few dozen families of terms, so that each encoded term serves in many pairs."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -15,9 +15,12 @@ from kgx.links import Links, reachable
 from kgx.models.skos_wording import wording
 from kgx.training.skos.vocabularies import Pair, Vocabulary
 
+_SOURCES_PER_BATCH, _TERMS_PER_SOURCE = 4, 40
 _SINGULAR_SHARE = 0.7
 _STRANGERS_PER_TERM = 0.6
-_NEAR_PER_FAMILY = 5
+_NEAR_PER_FAMILY = 8
+_TERMS_SURVEYED = 60
+_SURVEYS = 40
 
 
 class Link(IntEnum):
@@ -26,8 +29,13 @@ class Link(IntEnum):
     PARENT = 0
     ANCESTOR = 1
     RELATED = 2
-    NEAR = 3  # no link, though they are kin or share a word
-    STRANGER = 4
+    KIN = 3  # a sibling or cousin with no link
+    NEAR = 4  # no link, though they share a word or a linked term
+    STRANGER = 5
+
+
+# Each kind's share of a source's loss. A vertical link stands for two classes, as pairs are read both ways round.
+_SHARES = dict(zip(Link, (1.7, 0.3, 1.0, 0.45, 0.35, 0.3), strict=True))
 
 
 @dataclass
@@ -37,6 +45,8 @@ class Batch:
     texts: list[str] = field(default_factory=list)
     pairs: list[tuple[int, int, Link]] = field(default_factory=list)
     sources: list[Vocabulary] = field(default_factory=list)
+    weights: list[float] = field(default_factory=list)
+    share_parent: list[bool] = field(default_factory=list)
     synonyms: list[tuple[int, int]] = field(default_factory=list)
     siblings: list[tuple[int, int]] = field(default_factory=list)
     kin: list[tuple[int, int]] = field(default_factory=list)
@@ -62,10 +72,23 @@ class Families:
         self._weights = list(accumulate(familiarity))
         self._singular = Folding().singular
         self._keys_above = lru_cache(maxsize=20_000)(self._find_keys_above)
+        self._link_weights = dict.fromkeys(Link, 1.0)
+        self._balance()
+
+    def _balance(self) -> None:
+        """Every source gives each class the same weight, or the network would guess the class from the subject."""
+        survey, rng = Batch(), random.Random(0)
+        for _ in range(_SURVEYS):
+            self.add_to(survey, _TERMS_SURVEYED, rng)
+        counts, terms = Counter(link for *_, link in survey.pairs), len(survey.texts)
+        self._link_weights = {link: share * terms / max(counts[link], terms / 20) for link, share in _SHARES.items()}
 
     @property
-    def size(self) -> float:
-        return self._weights[-1] if self._weights else 0
+    def weight(self) -> float:
+        """Large vocabularies must not drown the others, and related links and strict is-a links are the scarce ones."""
+        return float(
+            self._weights[-1] ** 0.5 * (2 if self.vocabulary.records_related or self.vocabulary.is_strict else 1)
+        )
 
     def add_to(self, batch: Batch, terms: int, rng: random.Random) -> None:
         places: dict[str, int] = {}
@@ -101,7 +124,9 @@ class Families:
         for parent in draw(parents[anchor]):
             family += [parent, *draw(self._children[parent]), *draw(related[parent], 0.2)]
             for grandparent in draw(parents[parent], 0.5):
-                family += [grandparent, *draw(self._children[grandparent], 0.7)]
+                family.append(grandparent)
+                for uncle in draw(self._children[grandparent], 0.8):
+                    family += [uncle, *draw(self._children[uncle], 0.6)]
             family += draw(sorted(reachable([parent], parents)), 0.2)
         family += draw([concept for head in words.heads for concept in self._by_key[head]])
         for word in draw(sorted(words.words)):
@@ -128,12 +153,22 @@ class Families:
         for pairs, link in (near, Link.NEAR), (strangers, Link.STRANGER):
             for a, b in pairs:
                 if (a, b) not in links and (b, a) not in links and not self._may_be_in_line(a, b):
-                    links[a, b] = link
+                    links[a, b] = Link.KIN if self._are_kin(a, b) else link
         for (a, b), link in links.items():
             if a != b and frozenset((self._wordings[a].key, self._wordings[b].key)) not in self._withheld:
                 batch.pairs.append((places[a], places[b], link))
                 batch.sources.append(self.vocabulary)
+                batch.weights.append(self._link_weights[link])
+                batch.share_parent.append(not set(parents[a]).isdisjoint(parents[b]))
         batch.siblings += [(same[0], same[1]) for same in children.values() if len(same) > 1]
+
+    def _are_kin(self, first: str, second: str) -> bool:
+        parents = self.vocabulary.parents
+        above = [
+            ({*parents[concept]}, {top for parent in parents[concept] for top in parents[parent]})
+            for concept in (first, second)
+        ]
+        return any(map(set.intersection, *above))
 
     def _may_be_in_line(self, first: str, second: str) -> bool:
         """In any sense of the two terms, and by withheld links too."""
@@ -142,3 +177,10 @@ class Families:
 
     def _find_keys_above(self, key: str) -> set[str]:
         return {self._wordings[concept].key for concept in reachable(self._by_key[key], self._all_parents)}
+
+
+def draw_batch(sources: Sequence[Families], weights: Sequence[float], rng: random.Random) -> Batch:
+    batch = Batch()
+    for source in rng.choices(sources, weights, k=_SOURCES_PER_BATCH):
+        source.add_to(batch, _TERMS_PER_SOURCE, rng)
+    return batch

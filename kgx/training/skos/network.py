@@ -1,12 +1,13 @@
-"""The SKOS network: a sentence-transformers encoder, and the funnel of Shishaev et al. (2023) over two vectors."""
+"""The SKOS network: an encoder of terms, and the funnel of Shishaev et al. (2023) over two vectors."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
+from tokenizers import Encoding
 from torch import Tensor, nn
 from torch.nn.functional import normalize
-from transformers import AutoModel
+from transformers import BertModel
 
 from kgx.models.skos import RELATIONS, SWAPPED
 from kgx.models.skos_wording import OVERLAPS
@@ -21,40 +22,32 @@ def feed_forward(sizes: Sequence[int]) -> nn.Sequential:
 
 
 class TermEncoder(nn.Module):
-    """A term's vector is the mean of the last layer's states, at unit length."""
+    """Reads one term, or two together. A term's vector is the mean of its last states, at unit length."""
 
-    def __init__(self, base: str) -> None:
+    def __init__(self, bert: BertModel) -> None:
         super().__init__()
-        # Dropout would take a third of a CPU's time, and the run is too short to need it.
-        transformer = AutoModel.from_pretrained(
-            base, attn_implementation="eager", hidden_dropout_prob=0, attention_probs_dropout_prob=0
-        )
-        self.embeddings, self.layers = transformer.embeddings, transformer.encoder.layer
-        self.dimensions: int = transformer.config.hidden_size
+        self.bert = bert
+        self.dimensions: int = bert.config.hidden_size
+        for frozen in bert.embeddings, bert.encoder.layer[0]:
+            frozen.requires_grad_(False)
 
-    def forward(self, pieces: Tensor) -> Tensor:
-        """For export: (terms, pieces) without padding -> the states to pool, (terms, pieces, dimensions)."""
-        return self._states(pieces, torch.ones_like(pieces).cumsum(1) - 1, None)
-
-    def encode_packed(self, terms: Sequence[Sequence[int]]) -> Tensor:
-        """The vectors of terms of any lengths. Several share a row, each attending only to itself."""
-        rows: list[list[tuple[int, int, int]]] = []
-        for number in sorted(range(len(terms)), key=lambda number: -len(terms[number])):
-            cells = [(piece, position, number) for position, piece in enumerate(terms[number])]
+    def encode(self, texts: Sequence[Encoding]) -> Tensor:
+        """Shape (texts, 2, dimensions), for each term. Several texts share a row, each attending only to itself."""
+        rows: list[list[tuple[int, int, int, int]]] = []
+        for number, text in sorted(enumerate(texts), key=lambda entry: -len(entry[1])):
+            cells = [(*cell, place, number) for place, cell in enumerate(zip(text.ids, text.type_ids, strict=True))]
             if (row := next((row for row in rows if len(row) + len(cells) <= _PIECES_PER_ROW), None)) is None:
                 rows.append(row := [])
             row += cells
-        padded = [row + [(0, 0, len(terms))] * (_PIECES_PER_ROW - len(row)) for row in rows]
-        pieces, positions, owners = torch.tensor(padded).unbind(-1)
+        padded = [row + [(0, 0, 0, len(texts))] * (_PIECES_PER_ROW - len(row)) for row in rows]
+        pieces, segments, positions, owners = torch.tensor(padded, device=next(self.parameters()).device).unbind(-1)
         mask = torch.where(owners[:, None, :, None] == owners[:, None, None, :], 0.0, -1e4)
-        states = self._states(pieces, positions, mask).float().flatten(0, 1)
-        return normalize(states.new_zeros(len(terms) + 1, self.dimensions).index_add(0, owners.flatten(), states)[:-1])
-
-    def _states(self, pieces: Tensor, positions: Tensor, mask: Tensor | None) -> Tensor:
-        states: Tensor = self.embeddings(pieces, torch.zeros_like(pieces), positions)
-        for layer in self.layers:
+        states = self.bert.embeddings(pieces, segments, positions)
+        for layer in self.bert.encoder.layer:
             states = layer(states, mask)
-        return states
+        sums = torch.zeros(2 * len(texts) + 2, self.dimensions, device=pieces.device)
+        sums = sums.index_add(0, (2 * owners + segments).flatten(), states.float().flatten(0, 1))
+        return normalize(sums[:-2]).unflatten(0, (-1, 2))
 
 
 class PairNetwork(nn.Module):
@@ -63,13 +56,13 @@ class PairNetwork(nn.Module):
     def __init__(self, dimensions: int) -> None:
         super().__init__()
         self.scale = dimensions**0.5
-        self.funnel = feed_forward([3 * dimensions + 2 * len(OVERLAPS) + 1, *FUNNEL, len(RELATIONS) + 1])
+        self.funnel = feed_forward([3 * dimensions + 2 * len(OVERLAPS) + 1, *FUNNEL, len(RELATIONS) + 2])
 
-    def forward(self, first: Tensor, second: Tensor, overlaps: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits of the relations (pairs, 4), and of the first term being a kind of the second (pairs)."""
+    def forward(self, first: Tensor, second: Tensor, overlaps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits of the relations (pairs, 4), of the first term being a kind of the second, and of being siblings."""
         ahead = self._one_way(first, second, overlaps[:, 0], overlaps[:, 1])
         back = self._one_way(second, first, overlaps[:, 1], overlaps[:, 0])
-        return ahead[:, :4] + back[:, SWAPPED], ahead[:, 4]
+        return ahead[:, :4] + back[:, SWAPPED], ahead[:, 4], ahead[:, 5] + back[:, 5]
 
     def _one_way(self, first: Tensor, second: Tensor, within_first: Tensor, within_second: Tensor) -> Tensor:
         product = first * second
@@ -92,9 +85,10 @@ class ParentQuery(nn.Module):
 
 
 class SkosNetwork(nn.Module):
-    def __init__(self, base: str) -> None:
+    """`pairs` judges two terms that were read apart, and `joint` two that were read together."""
+
+    def __init__(self, encoder: TermEncoder) -> None:
         super().__init__()
-        self.base = base
-        self.encoder = TermEncoder(base)
-        self.pairs = PairNetwork(self.encoder.dimensions)
-        self.queries = ParentQuery(self.encoder.dimensions)
+        self.encoder = encoder
+        self.pairs, self.joint = PairNetwork(encoder.dimensions), PairNetwork(encoder.dimensions)
+        self.queries = ParentQuery(encoder.dimensions)

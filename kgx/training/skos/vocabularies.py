@@ -19,6 +19,7 @@ Pair = frozenset[str]
 
 _TABLES = (".tsv", ".csv", ".tsv.gz", ".csv.gz")
 _NOTATION = re.compile(r"[A-Z]{1,2}(?:\.\d+)*\s{2,}|[A-Z](?:\.\d+)+\s")
+_NARROWER = "narrower"
 _FEWEST_LINKS = 10
 _RELATED_PER_CONCEPT = 0.25
 
@@ -43,9 +44,16 @@ class Vocabulary:
     def pair(self, first: str, second: str) -> Pair:
         return pair_of(self.labels[first], self.labels[second])
 
+    def linked_to(self, concept: str) -> list[str]:
+        return self.parents[concept] + self.related[concept]
+
     def without(self, pairs: Collection[Pair]) -> "Vocabulary":
+        if not pairs:
+            return self
+        keys = {concept: wording(label).key for concept, label in self.labels.items()}
+
         def chosen(links: Links, *, withheld: bool) -> Links:
-            return Links(link for link in links.pairs() if (self.pair(*link) in pairs) == withheld)
+            return Links((a, b) for a, b in links.pairs() if (frozenset((keys[a], keys[b])) in pairs) == withheld)
 
         synonyms = ((key, text) for key, text in self.synonyms.pairs() if pair_of(self.labels[key], text) not in pairs)
         return replace(
@@ -53,7 +61,7 @@ class Vocabulary:
             synonyms=Links(synonyms),
             parents=chosen(self.parents, withheld=False),
             related=chosen(self.related, withheld=False),
-            doubtful=chosen(self.parents, withheld=True),
+            doubtful=Links([*self.doubtful.pairs(), *chosen(self.parents, withheld=True).pairs()]),
         )
 
 
@@ -90,13 +98,15 @@ def _from_skos(path: Path) -> Vocabulary:
 def _from_table(path: Path) -> Vocabulary:
     """The columns are term, relation and target. Optional term_id and target_id tell homographs apart."""
     labels: dict[str, str] = {}
-    links: dict[str, list[tuple[str, str]]] = {IS_A: [], BROADER: [], RELATED: []}
+    links: dict[str, list[tuple[str, str]]] = {IS_A: [], BROADER: [], _NARROWER: [], RELATED: []}
     for line, row in read_table(one_source(path), required=("term", "relation", "target")):
-        if row.get("relation") not in links or not row.get("term") or not row.get("target"):
+        relation = re.sub("[ -]", "_", row.get("relation", "").lower().removeprefix("skos:"))
+        if relation not in links or not row.get("term") or not row.get("target"):
             raise InputError(f"{path}, line {line}: a row needs two terms and one of {', '.join(links)}.")
         term, target = (row.get(f"{side}_id") or row[side] for side in ("term", "target"))
         labels |= {term: row["term"], target: row["target"]}
-        links[row["relation"]].append((term, target))
+        links[relation].append((term, target))
+    links[BROADER] += [(b, a) for a, b in links[_NARROWER]]
     parents = _between(labels, links[IS_A] + links[BROADER])
     related = _between(labels, links[RELATED] + [(b, a) for a, b in links[RELATED]])
     return Vocabulary(path.name, labels, Links(()), parents, related, Links(()), is_strict=not links[BROADER])
