@@ -26,9 +26,9 @@ _TERM, _SENTENCE, _TOPIC = 0.85, 0.62, 0.9
 _NAME, _NAME_WEIGHT = 0.72, 4
 _PHRASE_BONUS = 0.03
 # A short text gives little to go by, so its terms get the benefit of the doubt.
-_SHORT_TEXT_BONUS = 0.12
+_SHORT_TEXT_BONUS = 0.13
 # A long text must be clearly for a match: on the dev matches, half the wrong ones scored under this.
-_LONG_TEXT_MARGIN = 0.04
+_LONG_TEXT_MARGIN = 0.03
 
 
 class SenseCheck:
