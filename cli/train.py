@@ -60,7 +60,7 @@ def relations(
     average: Annotated[int, typer.Option(min=1, help="Average the published network over this many epochs.")] = 1,
     epochs: Annotated[
         int | None,
-        typer.Option(min=1, help="Passes over the sentences.", show_default="4 or more; 50 with --vectors"),
+        typer.Option(min=1, help="Passes over the sentences.", show_default="4, or 20 with --vectors; more for few"),
     ] = None,
     rate: Annotated[
         float | None, typer.Option(min=0, help="The encoder's learning rate.", show_default="2e-4, or 1 with --vectors")

@@ -26,7 +26,10 @@ class Outcome(NamedTuple):
             parts.append(f"statements have precision {found.precision} and recall {found.recall}")
         if self.macro_f1 is not None:
             parts.append(f"marked pairs have macro-F1 {self.macro_f1}")
-        return f"On the dev split, {', and '.join(parts)}." if parts else "There was no dev split to score."
+        if not parts:
+            return "There was no dev split to score."
+        is_useless = (found is not None and not found.f1) or self.macro_f1 == 0
+        return f"On the dev split, {', and '.join(parts)}{': it needs more sentences or epochs' * is_useless}."
 
 
 def cell(text: str) -> str:

@@ -14,6 +14,7 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
+from kgx.errors import ModelError
 from kgx.output import open_output
 from kgx.training.relations.batches import mixed_precision, same_length_batches
 from kgx.training.relations.choosing import Choice, statement_scores, task8_score
@@ -98,6 +99,8 @@ def fit(network: RelationNetwork, data: TrainingData, schedule: Schedule, checkp
         network.train()
         with mixed_precision(network):
             loss = step(network) / schedule.batch_size
+        if not loss.isfinite():
+            raise ModelError(f"Training diverged at step {number}: give a lower --rate.")
         torch.autograd.backward(loss)
         updater.step(number / (len(steps) + 1))
         losses.append(loss.item())

@@ -39,7 +39,7 @@ class Schedule:
 
     @property
     def least_epochs(self) -> int:
-        return 50 if self.published else 4
+        return 20 if self.published else 4
 
     def epoch_count(self, epoch_steps: int) -> int:
         """Unless told otherwise, a small data set gets more epochs: a few dozen steps teach the network nothing."""

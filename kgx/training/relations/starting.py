@@ -22,7 +22,9 @@ def on_transformer(architecture: Architecture) -> RelationNetwork:
     if Path(base, "model.json").exists():
         raise InputError(f"{base} is a finished kgx model, not an encoder: give its checkpoint to --start-from.")
     try:
-        architecture.tokenizer()
+        # For a folder with no tokenizer files, transformers makes up one that knows only the special tokens.
+        if (tokenizer := architecture.tokenizer()).get_vocab_size() <= len(tokenizer.get_added_tokens_decoder()):
+            raise InputError(f'"{base}" has no tokenizer: save it into that folder too.')
         return RelationNetwork(architecture)
     except (OSError, ValueError) as error:
         raise InputError(f'Cannot load "{base}": --base needs the name or folder of a Hugging Face model.') from error
