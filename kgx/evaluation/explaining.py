@@ -59,7 +59,7 @@ def _self_attention(sentence: _Sentence, by_head: Floats) -> str:
         rows.append("<tbody>")
         for head, weights in enumerate(by_head[:, word], 1):
             # Idle heads rest on the full stop; the square root keeps the other words visible beside it.
-            cells = "".join(f"<td class=s{shade}>" for shade in _shades(np.sqrt(weights)))
+            cells = "".join(f"<td class=s{shade}>" for shade in _shades(np.sqrt(weights) - np.sqrt(weights.min())))
             rows.append(f'<tr><th scope="row"><b class="e{side}">e{side}</b> head {head}{cells}')
     table = f'<div class="scroll"><table class="heat">{"".join(rows)}</table></div>'
     return f"<details><summary>Self-attention by head</summary>{table}</details>"
