@@ -11,6 +11,7 @@ from kgx.concepts.tallies import EdgeKey
 from kgx.graph import IS_A, Edge, Node
 
 _LEAST_TERM = 0.5
+_LEAST_CLASSIFIED_TERM = 0.4
 _LEAST_DEFINED_TERM = 0.35
 _LEAST_TYPED_EDGE = 0.7
 # The appraisal knows nothing of the relations of a user's own model.
@@ -38,16 +39,18 @@ def with_likely_terms(
     return {
         key: replace(
             node,
-            is_concept=key in known or (node.is_concept and chance >= _least(node)),
+            is_concept=key in known or (node.is_concept and chance >= _least(node, key in below)),
             score=round(node.score * chance, 2),
         )
         for (key, node), chance in zip(nodes.items(), chances, strict=True)
     }
 
 
-def _least(node: Node) -> float:
-    """A text that defines a word vouches for it."""
-    return _LEAST_DEFINED_TERM if node.is_defined else _LEAST_TERM
+def _least(node: Node, has_class: bool) -> float:
+    """A text that defines a word, or says what kind of thing it is, vouches for it."""
+    if node.is_defined:
+        return _LEAST_DEFINED_TERM
+    return _LEAST_CLASSIFIED_TERM if has_class and not node.is_name else _LEAST_TERM
 
 
 def telling_edges(edges: list[Edge], appraisal: Appraisal) -> list[Edge]:

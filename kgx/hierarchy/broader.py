@@ -12,7 +12,8 @@ from kgx.graph import BROADER, Edge
 from kgx.hierarchy.forest import Hierarchy
 from kgx.hierarchy.placement import MEANING, SHARED_HEAD, STATED, Parent
 
-_LEAST_CHANCE = 0.55
+_LEAST_CHANCE = 0.6
+_LEAST_CHANCE_BY_MEANING = 0.68
 # For a link that the graph can do without: a second parent, or a guess in a short text.
 _HIGH_CHANCE = 0.75
 _LEAST_VALIDITY = 0.6
@@ -34,13 +35,13 @@ def broader_edges(
     What a short text or a rule states needs no appraisal. Nor does it with a `min_confidence`, so a low one lets in
     more of what the text states, but no more guesses.
     """
-    offers = []
+    offers, by_meaning = [], _LEAST_CHANCE_BY_MEANING if is_large else _HIGH_CHANCE
     for edge, parent in _appraised(placed, stated, appraisal):
         if parent.method == STATED and (not is_large or min_confidence is not None or edge.method == "rule"):
             least = _LEAST_VALIDITY if min_confidence is None else min_confidence
             offers.append((replace(edge, confidence=min(0.99, round(parent.validity, 2))), least, least))
         else:
-            first = _HIGH_CHANCE if parent.method == MEANING and not is_large else _LEAST_CHANCE
+            first = by_meaning if parent.method == MEANING else _LEAST_CHANCE
             offers.append((edge, max(first, min_confidence or 0), max(_HIGH_CHANCE, min_confidence or 0)))
     # A guess from meaning alone never displaces a link that has evidence.
     offers.sort(key=lambda offer: (offer[0].method == MEANING, -offer[0].confidence, offer[0].subject, offer[0].object))
