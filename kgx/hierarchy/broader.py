@@ -12,8 +12,8 @@ from kgx.graph import BROADER, Edge
 from kgx.hierarchy.forest import Hierarchy
 from kgx.hierarchy.placement import MEANING, SHARED_HEAD, STATED, Parent
 
-_LEAST_CHANCE = 0.6
-_LEAST_CHANCE_BY_MEANING = 0.68
+_LEAST_CHANCE = 0.58
+_LEAST_CHANCE_BY_MEANING = 0.62
 # For a link that the graph can do without: a second parent, or a guess in a short text.
 _HIGH_CHANCE = 0.75
 _LEAST_VALIDITY = 0.6
