@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kgx.hierarchy.candidates import LINKED_SHARE, CandidateFinder, Candidates, Taxonomy, gaps_to_best, locate
 from kgx.models.skos import Floats, Rows, SkosModel
@@ -22,11 +23,10 @@ def favouring_heads(logits: Floats, found: Candidates) -> Floats:
     return np.where(found.scores.is_head, logits + _HEAD_BONUS, logits)
 
 
-def shares_of(logits: Floats, numbers: Rows) -> Floats:
+def shares_of(logits: Floats, numbers: Rows) -> NDArray[np.float64]:
     """Each candidate's chance, given its log odds against the term having no parent among its candidates."""
     odds = np.exp(logits.astype(np.float64))
-    shares: Floats = odds / (1 + np.bincount(numbers, odds)[numbers])
-    return shares
+    return odds / (1 + np.bincount(numbers, odds)[numbers])
 
 
 class FirstGuesses:
@@ -59,7 +59,7 @@ class FirstGuesses:
         labels, ids = self._taxonomy.labels, list(self._taxonomy.labels)
         sure = np.flatnonzero(self._shares[:, 0] >= _LEAST_TO_VOTE)
         linked = replace(self._taxonomy, parents={ids[row]: [ids[self._rows[row, 0]]] for row in sure})
-        fame = self._children + self._grandchildren
+        fame = (self._children + self._grandchildren).astype(np.float32)
         topics = {ids[row] for scores in (fame, self._as_topic) for row in np.argsort(-scores, stable=True)[:_TOPICS]}
         standing = self._standing(fame)
         for found in CandidateFinder(self._model, linked).find(labels, dict.fromkeys(ids, topics)):

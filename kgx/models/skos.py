@@ -124,7 +124,7 @@ class SkosModel:
         logits, calibration = self._judge("pairs", first, second, shared), self._calibration
         if self._joint_calibration.size:
             together = self._together(pairs) + self._together([(b, a) for a, b in pairs])[:, SWAPPED]
-            logits, calibration = logits / 2 + together / 4, self._joint_calibration
+            logits, calibration = (logits / 2 + together / 4).astype(np.float32), self._joint_calibration
         return _calibrated(logits, (first * second).sum(axis=1), shared, calibration)
 
     def _together(self, pairs: Sequence[tuple[str, str]]) -> Floats:

@@ -26,7 +26,7 @@ class TermReader:
     def read(self, texts: Sequence[Sequence[str]], terms_each: int) -> NDArray[np.float32]:
         """Shape (texts, terms_each, dimensions): the mean of each term's states, at unit length."""
         row_of: dict[_Text, int] = {}
-        encodings = (self.tokenizer.encode(*map(tidy, terms)) for terms in texts)
+        encodings = (self.tokenizer.encode(tidy(first), tidy(rest[0]) if rest else None) for first, *rest in texts)
         rows = [row_of.setdefault((tuple(text.ids), text.type_ids.count(0)), len(row_of)) for text in encodings]
         distinct = list(row_of)
         vectors = np.empty((len(distinct), terms_each, self._dimensions), dtype=np.float32)

@@ -81,6 +81,6 @@ class Trainer(Generic[Network]):
                 mean.lerp_(latest.detach().cpu(), weight)
 
     def _save(self) -> None:
-        parts = {"network": self._network, "averaged": self.averaged, "optimizer": self._optimizer}
+        state = {name: part.state_dict() for name, part in (("network", self._network), ("averaged", self.averaged))}
         with open_output(self._checkpoint) as stream:
-            torch.save({name: part.state_dict() for name, part in parts.items()} | {"step": self.step}, stream)
+            torch.save({**state, "optimizer": self._optimizer.state_dict(), "step": self.step}, stream)

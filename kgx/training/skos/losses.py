@@ -22,7 +22,8 @@ def batch_loss(network: SkosNetwork, tokenizer: Tokenizer, batch: Batch) -> Tens
     """Reading a pair together costs as much as two terms, so only a sample of the pairs is read that way."""
     device, texts = next(network.parameters()).device, batch.texts
     weights = torch.tensor(batch.weights) / len(texts)
-    sample = torch.multinomial(weights, int(_JOINT_PAIRS_PER_TERM * len(texts)) + 1, replacement=True).unique()
+    drawn = torch.multinomial(weights, int(_JOINT_PAIRS_PER_TERM * len(texts)) + 1, replacement=True)
+    sample = torch.tensor(sorted(set(drawn.tolist())))
     together = [batch.pairs[number][:2][:: -1 if place % 2 else 1] for place, number in enumerate(sample.tolist())]
     encodings = [*map(tokenizer.encode, texts), *(tokenizer.encode(texts[a], texts[b]) for a, b in together)]
     wordings = [wording(text) for text in texts]

@@ -47,7 +47,7 @@ class TermEncoder(nn.Module):
             states = layer(states, mask)
         sums = torch.zeros(2 * len(texts) + 2, self.dimensions, device=pieces.device)
         sums = sums.index_add(0, (2 * owners + segments).flatten(), states.float().flatten(0, 1))
-        return normalize(sums[:-2]).unflatten(0, (-1, 2))
+        return normalize(sums[:-2]).reshape(len(texts), 2, -1)
 
 
 class PairNetwork(nn.Module):

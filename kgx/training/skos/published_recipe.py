@@ -61,11 +61,13 @@ def balanced_examples(
             f"The published classifier needs {_FEWEST_PER_CLASS} broader and {_FEWEST_PER_CLASS} related links between "
             f"terms of one or two words that have vectors; there are {len(broader)} and {len(related)}."
         )
-    pool, unlinked = sorted({term for example in broader for term in example[:2]}), {}
-    for a, b in (rng.sample(pool, 2) for _ in range(_DRAWS_PER_NEGATIVE * size) if len(unlinked) < size):
-        if frozenset((a, b)) not in linked and not _is_withheld(a, b, withheld):
-            unlinked[frozenset((a, b))] = Example(a, b, _NONE)
-    either_way = [Example(*rng.sample([e.first, e.second], 2), e.answer) for e in rng.sample(related, size)]
+    pool = sorted({term for example in broader for term in example[:2]})
+    unlinked: dict[frozenset[Words], Example] = {}
+    for first, second in (rng.sample(pool, 2) for _ in range(_DRAWS_PER_NEGATIVE * size) if len(unlinked) < size):
+        if frozenset((first, second)) not in linked and not _is_withheld(first, second, withheld):
+            unlinked[frozenset((first, second))] = Example(first, second, _NONE)
+    shuffled = (rng.sample([e.first, e.second], 2) for e in rng.sample(related, size))
+    either_way = [Example(first, second, _RELATED) for first, second in shuffled]
     examples = [*rng.sample(broader, size), *either_way, *unlinked.values()]
     return rng.sample(examples, len(examples))
 

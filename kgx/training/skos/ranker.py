@@ -36,7 +36,7 @@ def fit_ranker(examples: Sequence[Choice]) -> Ranker:
     """A softmax over a term's candidates and "none of them", whose logit is zero."""
     torch.manual_seed(0)
     features, is_parent = (torch.from_numpy(np.concatenate(column)) for column in zip(*examples, strict=True))
-    places = torch.arange(len(features)).split([len(example.features) for example in examples])
+    places = torch.split(torch.arange(len(features)), [len(example.features) for example in examples])
     rows = nn.utils.rnn.pad_sequence(list(places), batch_first=True, padding_value=-1)
     ranker = Ranker(features)
     optimizer = torch.optim.AdamW(ranker.parameters(), weight_decay=0.2, fused=True)

@@ -1,7 +1,7 @@
 """The network that a run starts from: a kgx SKOS model, or a pretrained sentence encoder with new heads."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from tokenizers import Tokenizer
@@ -17,7 +17,11 @@ from kgx.training.skos.network import SkosNetwork, TermEncoder
 
 _MAX_PIECES = 48
 # Dropout would take a third of a CPU's time, and the runs are too short to need it.
-_PLAIN = {"attn_implementation": "eager", "hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+_PLAIN: dict[str, Any] = {
+    "attn_implementation": "eager",
+    "hidden_dropout_prob": 0.0,
+    "attention_probs_dropout_prob": 0.0,
+}
 
 
 class Start(NamedTuple):
