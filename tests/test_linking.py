@@ -152,3 +152,7 @@ def test_a_stop_term_groups_its_compounds_only_if_it_is_a_sound_parent(tmp_path)
 def test_a_group_is_a_concept_only_if_something_goes_under_it():
     nodes = {term: Node(term, term, is_concept=True) for term in ("fixed cost", "marginal cost", "transport cost")}
     assert linker_with(min_confidence=1).link(KnowledgeGraph("Test", nodes), {}).nodes == nodes
+
+
+def test_a_group_is_singular_even_over_a_thesauruss_plurals():
+    assert pairs(link(["plant diseases", "fungal disease"])) >= {("plant diseases", "disease")}

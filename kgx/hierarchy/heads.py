@@ -63,8 +63,9 @@ class CorpusHeads:
         folding, members = Folding(self._rules), defaultdict(list)
         for node, head in self._unheaded():
             words = (word for word in node.label.split() if word.islower() and wording(word).key == head)
-            if head not in self._by_alt_label and (word := next(words, None)):
-                members[word].append(node)
+            # A thesaurus's own concepts have their place already.
+            if node.key not in self._graph.iris and head not in self._by_alt_label and (word := next(words, None)):
+                members[folding.singular(word)].append(node)
         # A user's own stop term is listed once more, so it still holds.
         listed = Counter(self._rules.stop_terms) - Counter(self._rules.grouping_heads)
         stop_terms = set(map(folding.term_key, listed))
