@@ -103,8 +103,9 @@ def _from_table(path: Path) -> Vocabulary:
         relation = re.sub("[ -]", "_", row.get("relation", "").lower().removeprefix("skos:"))
         if relation not in links or not row.get("term") or not row.get("target"):
             raise InputError(f"{path}, line {line}: a row needs two terms and one of {', '.join(links)}.")
-        term, target = (row.get(f"{side}_id") or row[side] for side in ("term", "target"))
-        labels |= {term: row["term"], target: row["target"]}
+        texts = {side: tidy(row[side]) for side in ("term", "target")}
+        term, target = (row.get(f"{side}_id") or text for side, text in texts.items())
+        labels |= {term: texts["term"], target: texts["target"]}
         links[relation].append((term, target))
     links[BROADER] += [(b, a) for a, b in links[_NARROWER]]
     parents = _between(labels, links[IS_A] + links[BROADER])
