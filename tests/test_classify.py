@@ -88,7 +88,7 @@ def test_the_explanation_has_the_three_pictures_and_keeps_text_as_text(run_kgx, 
     assert page.xpath("//article/p//b[@class='e2']/text()") == ["$", "types", "flood"]
     assert page.xpath("//article/p/span[@class='s9']")
     assert "<script>storm" in page.xpath("string(//table[@class='types'])")
-    assert len(page.xpath("//table[@class='heat']/tbody/tr")) == 2 * 12
+    assert page.xpath("//table[@class='heat']/tbody/tr[2]/th//text()") == ["e1", " head 2", "e2", " head 2"]
 
 
 def test_a_long_input_gives_a_short_page(monkeypatch):
