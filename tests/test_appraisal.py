@@ -21,8 +21,10 @@ VAGUE = {("liquid", "moves_to", "container"), ("worker", "causes", "damage")}
 OWN = ("worker", "feeds_on", "liquid")
 
 
-def graph_of(*, filler=LARGE_CORPUS, known=(), min_count=None, min_confidence=None):
+def graph_of(*, filler=LARGE_CORPUS, known=(), min_count=None, min_confidence=None, more=()):
     corpus = Corpus(Folding(), pooled_from=0.4)
+    for analysis in more:
+        corpus.add(analysis)
     for edge in sorted([*TELLING, *VAGUE, OWN]):
         corpus.add(said(*edge, confidence=0.95))
     for number in range(filler):
@@ -64,3 +66,20 @@ def test_any_label_gets_a_chance(labels):
     appraisal = Appraisal(APPRAISER, [Node(label, label, is_concept=True) for label in labels], {})
     chances = np.array(appraisal.of_terms([[0] * 4] * len(labels)))
     assert ((chances >= 0) & (chances < 1)).all()
+
+
+def test_a_stricter_option_lets_nothing_back_in():
+    assert edges(graph_of(min_confidence=0.9)) <= edges(graph_of())
+    twice = [said(f"term{number}", "causes", "nice big outer bit", confidence=0.1) for number in range(LARGE_CORPUS)]
+    assert set(graph_of(more=twice, min_count=2).nodes) <= set(graph_of(more=twice).nodes)
+
+
+def test_a_users_own_relation_needs_the_usual_confidence():
+    doubtful = ("aphid", "feeds_on", "phloem sap")
+    assert doubtful not in edges(graph_of(more=[said(*doubtful, confidence=0.65)]))
+
+
+def test_the_head_of_several_terms_stays_a_concept():
+    kinds = ["hydrogen bond", "peptide bond", "covalent bond"]
+    more = [said(kind, "is_a", "bond") for kind in kinds]
+    assert edges(graph_of(more=more, known=kinds)) >= {(kind, "is_a", "bond") for kind in kinds}

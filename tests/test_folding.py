@@ -17,7 +17,8 @@ folding = Folding()
     "bodies:body volcanoes:volcano shoes:shoe leaves:leaf valves:valve wolves:wolf larvae:larva fungi:fungus "
     "cyanobacteria:cyanobacterium streptococci:streptococcus fishermen:fisherman specimens:specimen "
     "antigens:antigen humans:human antibiotics:antibiotic CPUs:CPU mRNAs:mRNA sizes:size codices:codex "
-    "tetrahedra:tetrahedron crewmen:crewman characteristics:characteristic harmonics:harmonic follow-ups:follow-up".split(),
+    "tetrahedra:tetrahedron crewmen:crewman characteristics:characteristic harmonics:harmonic "
+    "follow-ups:follow-up".split(),
 )
 def test_plural_becomes_singular_and_stays_so(pair):
     plural, singular = pair.split(":")

@@ -68,10 +68,7 @@ def test_a_shared_head_is_no_proof(term, head):
 
 def test_a_head_that_several_terms_share_becomes_their_parent():
     costs = ["fixed cost", "marginal cost", "transport cost"]
-    nodes = {
-        term: Node(term, term, is_concept=True, frequency=2)
-        for term in [*costs, "solar panel", "wall panel"]
-    }
+    nodes = {term: Node(term, term, is_concept=True, frequency=2) for term in [*costs, "solar panel", "wall panel"]}
     graph = LINKER.link(KnowledgeGraph("Test", nodes), Counter())
     assert graph.nodes.keys() - nodes.keys() == {"cost"}
     assert graph.nodes["cost"].frequency == 6

@@ -13,6 +13,7 @@ from kgx.graph import IS_A, Edge, Node
 _LEAST_TERM = 0.5
 _LEAST_CLASSIFIED_TERM = 0.4
 _LEAST_DEFINED_TERM = 0.35
+_FEWEST_HEADED = 3
 _LEAST_TYPED_EDGE = 0.7
 # The appraisal knows nothing of the relations of a user's own model.
 _APPRAISED = (
@@ -36,12 +37,20 @@ def with_likely_terms(
         for key, node in nodes.items()
     ]
     chances = appraisal.of_terms(facts)
+    likely = {
+        key
+        for (key, node), chance in zip(nodes.items(), chances, strict=True)
+        if key in known or (node.is_concept and chance >= _least(node, key in below))
+    }
+    # The hierarchy would make a group of such a word anyway, but without its definition and its stated children.
+    headed = Counter(
+        words.head_word for key, words in zip(nodes, appraisal.terms.wordings, strict=True) if key in likely
+    )
+    likely |= {
+        key for key, node in nodes.items() if node.is_concept and not node.is_name and headed[key] >= _FEWEST_HEADED
+    }
     return {
-        key: replace(
-            node,
-            is_concept=key in known or (node.is_concept and chance >= _least(node, key in below)),
-            score=round(node.score * chance, 2),
-        )
+        key: replace(node, is_concept=key in likely, score=round(node.score * chance, 2))
         for (key, node), chance in zip(nodes.items(), chances, strict=True)
     }
 
@@ -53,12 +62,18 @@ def _least(node: Node, has_class: bool) -> float:
     return _LEAST_CLASSIFIED_TERM if has_class and not node.is_name else _LEAST_TERM
 
 
-def telling_edges(edges: list[Edge], appraisal: Appraisal) -> list[Edge]:
+def telling_edges(edges: list[Edge], appraisal: Appraisal, *, least_unappraised: float) -> list[Edge]:
     """Without the typed edges that are probably false, or of no use without their sentence."""
     typed = [edge for edge in edges if edge.relation in _APPRAISED]
     chances = appraisal.of_edges(Question.TYPED, typed, [_facts(edge) for edge in typed])
     kept = iter([chance >= _LEAST_TYPED_EDGE for chance in chances])
-    return [edge for edge in edges if edge.relation not in _APPRAISED or next(kept)]
+    return [
+        edge
+        for edge in edges
+        if (
+            next(kept) if edge.relation in _APPRAISED else edge.relation == IS_A or edge.confidence >= least_unappraised
+        )
+    ]
 
 
 def _facts(edge: Edge) -> list[float]:

@@ -23,6 +23,11 @@ _CONFIDENCE_TO_APPRAISE = 0.6
 LARGE_CORPUS = 1000
 
 
+def admits_all(min_confidence: float | None) -> bool:
+    """Whether it turns off the appraisal of stated edges. A stricter one must not let back in what the default cuts."""
+    return min_confidence is not None and min_confidence <= DEFAULT_CONFIDENCE
+
+
 class Selector:
     """Without an `appraiser`, even a large corpus is not pruned."""
 
@@ -49,8 +54,8 @@ class Selector:
         usable = {key for key, node in tallies.nodes.items() if self._is_usable(key, node)}
         is_large = len(usable) >= LARGE_CORPUS
         appraiser = self._appraiser if is_large else None
-        prunes_terms = appraiser is not None and self._min_count is None
-        prunes_edges = appraiser is not None and self._min_confidence is None
+        prunes_terms = appraiser is not None and self._min_count != 1
+        prunes_edges = appraiser is not None and not admits_all(self._min_confidence)
         confident = self._confident(tallies, usable, _CONFIDENCE_TO_APPRAISE if prunes_edges else DEFAULT_CONFIDENCE)
         classified = {key for edge in confident if edge.relation == IS_A for key in (edge.subject, edge.object)}
         linked = {key for edge in confident for key in (edge.subject, edge.object)}
@@ -75,7 +80,7 @@ class Selector:
         )
         edges = list(filter(None, standing))
         if appraisal and prunes_edges:
-            edges = telling_edges(edges, appraisal)
+            edges = telling_edges(edges, appraisal, least_unappraised=DEFAULT_CONFIDENCE)
         used = {key for edge in edges for key in (edge.subject, edge.object)}
         kept = {key: node for key, node in nodes.items() if node.is_concept or key in used}
         return KnowledgeGraph(title, kept, edges, is_large=is_large)

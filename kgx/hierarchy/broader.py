@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from kgx.concepts.appraisal import Appraisal, Question
+from kgx.concepts.selection import admits_all
 from kgx.graph import BROADER, Edge
 from kgx.hierarchy.forest import Hierarchy
 from kgx.hierarchy.placement import MEANING, SHARED_HEAD, STATED, Parent
@@ -32,12 +33,12 @@ def broader_edges(
 ) -> list[Edge]:
     """Links without a cycle or a redundant one. They are added to `hierarchy` too.
 
-    What a short text or a rule states needs no appraisal. Nor does it with a `min_confidence`, so a low one lets in
+    What a short text or a rule states needs no appraisal. Nor does it with a low `min_confidence`, which lets in
     more of what the text states, but no more guesses.
     """
     offers, by_meaning = [], _LEAST_CHANCE_BY_MEANING if is_large else _HIGH_CHANCE
     for edge, parent in _appraised(placed, stated, appraisal):
-        if parent.method == STATED and (not is_large or min_confidence is not None or edge.method == "rule"):
+        if parent.method == STATED and (not is_large or admits_all(min_confidence) or edge.method == "rule"):
             least = _LEAST_VALIDITY if min_confidence is None else min_confidence
             offers.append((replace(edge, confidence=min(0.99, round(parent.validity, 2))), least, least))
         else:

@@ -18,7 +18,13 @@ Result = TypeVar("Result")
 _FILE_NAME = re.compile(r"kgx-[0-9a-f]{24}\.sqlite(?:-journal)?")
 _SECONDS_FOR_ANOTHER_RUN = 60
 # Any other failure means that the file is damaged, or that another run found it so and has replaced it.
-_NOT_DAMAGE = sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE
+_NOT_DAMAGE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR_WRITE,
+    sqlite3.SQLITE_READONLY,
+)
 
 
 def is_cache_file(path: Path | None) -> bool:
