@@ -90,7 +90,12 @@ def test_an_open_pipe_streams_and_a_closed_one_ends_quietly(kgx_command):
 def test_an_interruption_leaves_the_old_output(kgx_command, tmp_path, interruption):
     (tmp_path / "out.ttl").write_text("old")
     command = [kgx_command, "extract", "-", "-o", tmp_path / "out.ttl"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as process:
+
+    def listen():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits it as ignored
+
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, bufsize=0, preexec_fn=listen, **pipes) as process:
         process.stdin.write(SENTENCE.encode() + b"\n" * 100_000)  # more than a pipe holds, so kgx has started reading
         process.send_signal(interruption)
         assert process.wait() == 128 + interruption
