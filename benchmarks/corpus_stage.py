@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kgx.concepts.corpus import Corpus, fewer_full_collections
+from kgx.concepts.corpus import Corpus, fewer_collections
 from kgx.concepts.synonyms import join_synonyms
 from kgx.folding import Folding
 from kgx.statements.types import Analysis, Mention, Statement
@@ -57,7 +57,7 @@ def batches(count: int, per_document: int) -> Iterator[list[Analysis]]:
         yield batch
 
 
-@fewer_full_collections()
+@fewer_collections()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("statements", type=int)

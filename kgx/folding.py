@@ -14,14 +14,15 @@ _PLAIN_WORDS = re.compile(r"[a-z]+(?: [a-z]+)*")
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z][A-Z\d])s$")
 # A phrase's head is the last word before any of these.
 PREPOSITIONS = frozenset({"of", "for", "in", "on", "to", "with", "from", "by"})
-_HEAD = re.compile(rf"(?P<head>[^\W_]+)(?= (?:{'|'.join(sorted(PREPOSITIONS))}) |$)")
+_HEAD = re.compile(rf"(?<![^\W_])(?P<head>[^\W_]++)(?= (?:{'|'.join(sorted(PREPOSITIONS))}) |$)")
 _LONGEST_ACRONYM = 5
 
 
 def tidy(text: str) -> str:
     """One spelling for accents, apostrophes, hyphens and white space."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("’", "'")
-    return " ".join(_HYPHENS.sub("-", text).split())
+    if not (text.isascii() and text.isprintable()):
+        text = _HYPHENS.sub("-", _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("’", "'"))
+    return " ".join(text.split())
 
 
 def _replacements(entries: tuple[str, ...]) -> dict[str, str]:
@@ -40,18 +41,19 @@ class Folding:
         self._endings = _replacements(rules.plural_endings)
         self._joining_hyphen = re.compile(rf"\b({'|'.join(map(re.escape, rules.joining_prefixes))})-(?=\w)", re.I)
         self.key = lru_cache(maxsize=100_000)(self._key)
+        self._singular_word = lru_cache(maxsize=20_000)(self._find_singular_word)
 
     def singular(self, phrase: str) -> str:
         """The phrase with its head word in the singular, and its letter case kept."""
         match = _HEAD.search(phrase)
-        if not match:
+        if not match or (singular := self._singular_word(match["head"])) == match["head"]:
             return phrase
         whole, up_to_head = phrase.lower().split(), phrase[: match.end()].lower().split()
         if any(" ".join(words[-n:]) in self._not_plurals for words in (whole, up_to_head) for n in (1, 2, 3)):
             return phrase
-        return phrase[: match.start()] + self._singular_word(match["head"]) + phrase[match.end() :]
+        return phrase[: match.start()] + singular + phrase[match.end() :]
 
-    def _singular_word(self, word: str) -> str:
+    def _find_singular_word(self, word: str) -> str:
         if _ACRONYM_PLURAL.search(word):
             return word[:-1]
         lower = word.lower()

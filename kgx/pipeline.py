@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kgx.concepts.appraisal import Appraiser
-from kgx.concepts.corpus import Corpus, fewer_full_collections
+from kgx.concepts.corpus import Corpus, fewer_collections
 from kgx.concepts.selection import Selector
 from kgx.concepts.synonyms import join_synonyms
 from kgx.concepts.tallies import Tallies
@@ -106,7 +106,7 @@ class Pipeline:
         return (s for analysis in analyses for s in analysis.statements if s.confidence >= self.threshold)
 
     @scratch_failures_named()
-    @fewer_full_collections()
+    @fewer_collections()
     def build_graph(self, analyses: Iterable[Analysis]) -> KnowledgeGraph:
         corpus = Corpus(self._folding, pooled_from=min(_POOLED_FROM, self.threshold))
         for analysis in analyses:

@@ -40,7 +40,7 @@ def pooled(analyses, **options):
 
 
 def content(tallies):
-    return [list(table.items()) for table in (tallies.nodes, tallies.edges, tallies.together)]
+    return list(tallies.nodes.items()), list(tallies.edges.items()), dict(tallies.together.items())
 
 
 @settings(max_examples=60)

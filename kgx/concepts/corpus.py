@@ -25,14 +25,16 @@ _MAX_WAITING = 10_000
 _MAX_SECTION = 200_000
 # Scores are rounded to a multiple of its inverse, so their sums are exact in any order.
 _SCORE_STEPS = 1 << 20
-_COLLECTIONS_BETWEEN_FULL_ONES = 200
+_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_FULL_ONES = 50_000, 200
 
 
 @contextmanager
-def fewer_full_collections() -> Iterator[None]:
+def fewer_collections() -> Iterator[None]:
     """Python would spend a quarter of the stage's time searching the tallies for cycles, which they never have."""
     young, older, full = gc.get_threshold()
-    gc.set_threshold(young, older, max(full, _COLLECTIONS_BETWEEN_FULL_ONES))
+    gc.set_threshold(
+        young and max(young, _OBJECTS_BETWEEN_COLLECTIONS), older, max(full, _COLLECTIONS_BETWEEN_FULL_ONES)
+    )
     try:
         yield
     finally:
@@ -80,7 +82,7 @@ class Corpus:
             self._pool(said)
 
     def finish(self) -> Tallies:
-        """Sorted by key, and the same whether they spilled or not."""
+        """The same whether they spilled or not, with nodes and edges sorted by key."""
         self._close_document()
         if self._spill:
             return self._spill_held()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, ItemsView, Iterator, Mapping, MutableMapping, Set
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,7 +16,7 @@ Value = TypeVar("Value")
 class HeldTable(dict[Key, Value]):
     def keys_with(self, parts: Set[str]) -> list[Key]:
         """The tuples that hold any of `parts`, in order."""
-        return sorted(key for key in self if not parts.isdisjoint(key))
+        return sorted(filterfalse(parts.isdisjoint, self))
 
     def sort(self) -> None:
         items = [(key, self[key]) for key in sorted(self)]

@@ -155,8 +155,9 @@ class Tallies:
     together: Table[tuple[str, str], int] = field(default_factory=HeldTable)
 
     def sort(self) -> None:
-        for table in self.nodes, self.edges, self.together:
-            table.sort()
+        """The nodes and edges. Nothing depends on the order of the pairs, which are far more."""
+        self.nodes.sort()
+        self.edges.sort()
 
     def move_edge(self, old: EdgeKey, new: EdgeKey) -> None:
         tally = self.edges.pop(old)
@@ -176,7 +177,7 @@ class Tallies:
             count, (first, second) = self.together.pop(pair), sorted(other_names.get(key, key) for key in pair)
             if first != second:
                 self.together[first, second] = self.together.get((first, second), 0) + count
-        self.sort()
+        self.edges.sort()
 
 
 class Spill:

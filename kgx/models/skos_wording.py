@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -76,11 +76,11 @@ def _overlap(term: Wording, other: Wording) -> tuple[float, ...]:
         other.head_word in term.words,
         len(other.words & term.words) / size,
         len(other.stems & term.stems) / size,
-        min(size, _LONG_TERM) / _LONG_TERM,
+        size / _LONG_TERM if size < _LONG_TERM else 1.0,
     )
 
 
 def overlaps(pairs: Iterable[tuple[Wording, Wording]]) -> NDArray[np.float32]:
     """Shape (pairs, 2, OVERLAPS): the second term within the first, then the first within the second."""
-    rows = [_overlap(first, second) + _overlap(second, first) for first, second in pairs]
-    return np.array(rows, dtype=np.float32).reshape(-1, 2, len(OVERLAPS))
+    rows = (_overlap(first, second) + _overlap(second, first) for first, second in pairs)
+    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(-1, 2, len(OVERLAPS))

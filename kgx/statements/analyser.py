@@ -71,8 +71,7 @@ class Analyser:
                 mentions.append(by_head[head])
         mentions.sort(key=lambda mention: mention.start)
         found = [*self._model_statements(sentence, scores, by_head), *self._patterns.find(sentence, mentions)]
-        asserted = (statement for statement in self._winners(found) if self._claims.is_asserted(statement, mentions))
-        statements = map(self._qualifier.qualified, asserted)
+        statements = map(self._qualifier.qualified, self._claims.asserted(self._winners(found), mentions))
         in_order = sorted(statements, key=lambda statement: (statement.subject.start, statement.object.start))
         return with_nouns(Analysis(sentence, tuple(mentions), tuple(in_order)))
 
@@ -84,13 +83,15 @@ class Analyser:
         classes, probabilities = likeliest_relations(scores)
         slope, shift = self._model.calibration
         confidences = 1 / (1 + np.exp(-slope * log_odds(probabilities) - shift))
-        for index in np.flatnonzero(confidences >= LOWEST_CONFIDENCE):
-            first, second = (by_head.get(head) for head in scores.pairs[index].tolist())
+        likely = confidences >= LOWEST_CONFIDENCE
+        rows = zip(scores.pairs[likely].tolist(), classes[likely].tolist(), confidences[likely].tolist(), strict=True)
+        for heads, relation_class, confidence in rows:
+            first, second = map(by_head.get, heads)
             if first and second and not _overlap(first, second):
-                number, subject_last = divmod(int(classes[index]) - 1, 2)
+                number, subject_last = divmod(relation_class - 1, 2)
                 subject, target = (second, first) if subject_last else (first, second)
-                confidence = min(round(float(confidences[index]), 2), 0.99)
-                yield Statement(sentence, subject, self._model.relations[number], target, confidence)
+                relation = self._model.relations[number]
+                yield Statement(sentence, subject, relation, target, min(round(confidence, 2), 0.99))
 
     def _winners(self, statements: Iterable[Statement]) -> list[Statement]:
         """A pair of things has one relation, and mentions that overlap compete for it."""
@@ -98,7 +99,7 @@ class Analyser:
         taken: set[frozenset[str]] = set()
         for statement in sorted(statements, key=lambda statement: -statement.confidence):
             subject, target = statement.subject, statement.object
-            pair = frozenset(self._folding.key(mention.label) for mention in (subject, target))
+            pair = frozenset(map(self._folding.key, (subject.label, target.label)))
             if len(pair) < 2 or pair in taken:
                 continue
             if any(_overlap(subject, kept.subject) and _overlap(target, kept.object) for kept in winners):

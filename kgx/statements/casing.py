@@ -26,9 +26,8 @@ def true_case(
     cased = list(tokens)
     for start, end in pairwise([0, *fresh_starts, len(tokens)]):
         lettered = [index for index in range(start, end) if tokens[index][0].isalpha()]
-        content = [tokens[index] for index in lettered if tokens[index].lower() not in function_words]
-        is_heading = not any(map(str.islower, content))
-        is_shouted = is_heading and all(map(str.isupper, content)) and any(len(word) > 4 for word in content)
+        is_heading = not any(tokens[index].islower() and tokens[index] not in function_words for index in lettered)
+        is_shouted = is_heading and _is_shouted([tokens[index] for index in lettered], function_words)
         openers = [index for index in lettered[1:] if tokens[index - 1] in ':"“']
         for index in lettered if is_heading else [*lettered[:1], *openers]:
             token = tokens[index]
@@ -38,6 +37,11 @@ def true_case(
             elif is_shouted and len(token) > 4:
                 cased[index] = token.title()
     return cased
+
+
+def _is_shouted(words: Sequence[str], function_words: Container[str]) -> bool:
+    content = [word for word in words if word.lower() not in function_words]
+    return all(map(str.isupper, content)) and any(len(word) > 4 for word in content)
 
 
 def _is_common(tokens: Sequence[str], index: int, scores: SentenceScores) -> bool:

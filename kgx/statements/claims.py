@@ -40,9 +40,17 @@ class ClaimChecker:
         self._false_negation = any_phrase(rules.false_negations)
         self._prevention = any_phrase(rules.preventions, r"\s+(?:\w+\s+)?{}\s+(?:(?:the|a|an)\s+)?")
         self._clause_break = any_phrase(rules.clause_breaks)
+        # An aside may split a phrase, so one word stands for each.
+        cues = (max(cue.split(), key=len) for cue in (*rules.denials, *rules.negations, *rules.preventions))
+        self._cue = any_phrase({*cues, "no", "?"})
 
-    def is_asserted(self, statement: Statement, mentions: Sequence[Mention]) -> bool:
-        """`mentions` are all those of the sentence, in order."""
+    def asserted(self, statements: list[Statement], mentions: Sequence[Mention]) -> list[Statement]:
+        """Of the statements of one sentence. `mentions` are all those that it has, in order."""
+        if statements and self._cue.search(statements[0].sentence.text):
+            return [statement for statement in statements if self._is_asserted(statement, mentions)]
+        return statements
+
+    def _is_asserted(self, statement: Statement, mentions: Sequence[Mention]) -> bool:
         if statement.relation == SAME_AS:
             return True
         sentence = statement.sentence

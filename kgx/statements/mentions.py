@@ -2,11 +2,13 @@
 
 import re
 from functools import lru_cache
+from itertools import compress, count
+from operator import eq
 from unicodedata import normalize
 
 from kgx.folding import Folding, tidy
 from kgx.models.scores import SentenceScores
-from kgx.models.words import Words
+from kgx.models.words import WORD, Words
 from kgx.rulebook import Rulebook
 from kgx.statements.bounds import clean_bounds, long_form_start
 from kgx.statements.casing import is_species, opens_a_name, true_case
@@ -23,15 +25,19 @@ class MentionReader:
         self._folding = folding
         self._function_words = {*rules.determiners, *rules.function_words}
         self._doubtful_plurals = {word.lower() for word in rules.doubtful_plurals}
-        self._dictionary_form = lru_cache(maxsize=10_000)(self._find_dictionary_form)
+        self._dictionary_form = lru_cache(maxsize=30_000)(self._find_dictionary_form)
 
     def read(self, sentence: Sentence, words: Words, scores: SentenceScores) -> dict[int, Mention]:
         """The mention at each head word that has a usable one."""
+        if not len(scores.heads):
+            return {}
         text, starts, ends = words.text, words.starts.tolist(), words.ends.tolist()
-        tokens = [normalize("NFC", text[start:end]) for start, end in zip(starts, ends, strict=True)]
-        fresh_starts = [index for index in range(1, len(tokens)) if text[starts[index] - 1] == FRESH_START]
+        tokens, fresh_starts = WORD.findall(text), []
+        if not text.isascii():
+            tokens = [normalize("NFC", token) for token in tokens]
+            fresh_starts = [index for index in range(1, len(tokens)) if text[starts[index] - 1] == FRESH_START]
         cased = true_case(tokens, fresh_starts, scores, self._function_words)
-        joined = {index for index in range(1, len(tokens)) if starts[index] == ends[index - 1]}
+        joined = set(compress(count(1), map(eq, starts[1:], ends)))
         mentions = {}
         bounds = zip(
             scores.heads.tolist(), scores.starts.argmax(1).tolist(), scores.ends.argmax(1).tolist(), strict=True
@@ -55,7 +61,8 @@ class MentionReader:
 
     def _find_dictionary_form(self, label: str) -> str:
         """The singular, but of no name or species: "Netherlands" and "satrap Atropates" stay whole. "CPUs" does not."""
-        singular = self._folding.singular(label)
+        if (singular := self._folding.singular(label)) == label:
+            return label
         changed = next((old for old, new in zip(label.split(), singular.split(), strict=True) if old != new), "")
         word = changed.rpartition("-")[2]
         is_name = word[:1].isupper() and word[-2:].islower() and word[-2].isalpha()
