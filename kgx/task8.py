@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from kgx.errors import InputError
 from kgx.models.relations import RelationModel
 from kgx.models.runtime import usable_cores
 from kgx.models.words import Words
-from kgx.parallel import ordered_map
+from kgx.parallel import in_parts, ordered_map
 from kgx.text.sentences import MAX_SENTENCE
 from kgx.text.sources import Source
 
@@ -29,6 +28,7 @@ RELATIONS = (
 OTHER = "Other"
 LABELS = (OTHER, *(f"{name}({order})" for name in RELATIONS for order in ("e1,e2", "e2,e1")))
 MARKERS = "[]{}"
+_CHUNK_RECORDS = 512
 _SPELLINGS = {name.lower(): name for name in (OTHER, *RELATIONS)} | {"none": OTHER, "no_relation": OTHER}
 _LABEL = re.compile(r"(\w[^<>()\t]{0,100}?)\s*\(\s*(e1\s*,\s*e2|e2\s*,\s*e1)\s*\)|(\w[\w:/-]*)", re.I)
 _SENTENCE = re.compile(r'(?:([^\t]+|\d+)(?:\t| (?=")))?"?(.*?)<e1>(\s*\S.*)</e1>(.*)<e2>(\s*\S.*)</e2>(.*?)"?', re.I)
@@ -100,10 +100,11 @@ def read_records(source: Source) -> list[Record]:
     return records
 
 
-def classify(model: RelationModel, record: Record) -> str:
-    record = record.as_read_by(model)
-    return classes_of(model)[int(model.score_task8(record.text, record.head_words).argmax())]
-
-
 def classify_all(model: RelationModel, records: Sequence[Record]) -> list[str]:
-    return list(ordered_map(partial(classify, model), records, usable_cores()))
+    def classify(chunk: Sequence[Record]) -> list[str]:
+        marked = [(record.text, record.head_words) for record in (record.as_read_by(model) for record in chunk)]
+        return [classes_of(model)[int(chances.argmax())] for chances in model.score_task8(marked)]
+
+    jobs = usable_cores()
+    chunks = in_parts(records, min(_CHUNK_RECORDS, 1 + len(records) // jobs))
+    return [label for labels in ordered_map(classify, chunks, jobs) for label in labels]

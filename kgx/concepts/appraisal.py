@@ -4,17 +4,18 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cache
+from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kgx.concepts.traits import WordTraits, traits_of
 from kgx.graph import Edge, Node
 from kgx.models.folder import SHIPPED
 from kgx.models.scores import log_odds
-from kgx.models.skos import SkosModel, Terms
+from kgx.models.skos import Rows, SkosModel, Terms
 from kgx.models.skos_wording import wording
 from kgx.models.words import Floats
+from kgx.parallel import in_parts
 from kgx.rulebook import Rulebook
 
 WEIGHTS = SHIPPED / "skos" / "appraisal.npz"
@@ -49,15 +50,22 @@ class Appraiser:
         self.model = model
         self._ambiguous = {noun.casefold() for noun in rules.ambiguous_nouns}
         self._everyday = {noun.casefold() for noun in rules.everyday_nouns}
-        self._vectors: dict[str, NDArray[np.float16]] = {}
+        self._row_of: dict[str, int] = {}
+        self._vectors = np.empty((0, model.dimensions), dtype=np.float16)
         self._words: dict[str, WordTraits] = {}
 
-    def embed(self, labels: Sequence[str]) -> Floats:
-        new = [label for label in labels if label not in self._vectors]
-        for start in range(0, len(new), _AT_ONCE):
-            part = new[start : start + _AT_ONCE]
-            self._vectors.update(zip(part, self.model.embed(part).astype(np.float16), strict=True))
-        return np.array([self._vectors[label] for label in labels], dtype=np.float32)
+    def rows_of(self, labels: Sequence[str]) -> Rows:
+        """Where `vectors` has the labels, of which it embeds the new ones."""
+        if new := [label for label in dict.fromkeys(labels) if label not in self._row_of]:
+            self._vectors.resize((len(self._row_of) + len(new), self.model.dimensions), refcheck=False)
+        for part in in_parts(new, _AT_ONCE):
+            start = len(self._row_of)
+            self._vectors[start : start + len(part)] = self.model.embed(part)
+            self._row_of.update(zip(part, count(start)))
+        return np.array([self._row_of[label] for label in labels], dtype=np.int64)
+
+    def vectors(self, rows: Rows) -> Floats:
+        return self._vectors[rows].astype(np.float32)
 
     def describe(self, word: str) -> WordTraits:
         if word not in self._words:
@@ -80,40 +88,43 @@ class Appraisal:
     def __init__(self, appraiser: Appraiser, nodes: Iterable[Node], together: Mapping[tuple[str, str], int]) -> None:
         self._appraiser, self._nodes, self._together = appraiser, list(nodes), together
         self._row_of = {node.key: row for row, node in enumerate(self._nodes)}
-        labels = [node.label for node in self._nodes]
-        self.terms = Terms(appraiser.embed(labels), [wording(label) for label in labels])
-        self._traits = traits_of(self._nodes, self.terms.wordings, self.terms.vectors, appraiser.describe)
+        self._vector_rows = appraiser.rows_of([node.label for node in self._nodes])
+        self.wordings = [wording(node.label) for node in self._nodes]
+        self._traits = traits_of(self._nodes, self.wordings, self._vectors, appraiser.describe)
 
-    def vectors(self, keys: Sequence[str]) -> Floats:
-        return self.terms.vectors[[self._row_of[key] for key in keys]]
+    def vectors(self, keys: Iterable[str]) -> Floats:
+        return self._vectors([self._row_of[key] for key in keys])
 
-    def of_terms(self, facts: Sequence[Sequence[float]]) -> list[float]:
+    def _vectors(self, rows: Sequence[int]) -> Floats:
+        return self._appraiser.vectors(self._vector_rows[rows])
+
+    def of_terms(self, facts: Iterable[Sequence[float]]) -> list[float]:
         """`facts` has a row for each node."""
         chances: list[float] = []
-        for start in range(0, len(self._nodes), _AT_ONCE):
-            part = slice(start, start + _AT_ONCE)
-            known = np.hstack([np.array(facts[part], dtype=np.float32), self._traits[part]])
-            items = [(node.key,) for node in self._nodes[part]]
-            chances += self._appraiser.chances(Question.TERM, items, known, self.terms.vectors[part])
+        for part in in_parts(facts, _AT_ONCE):
+            rows = range(len(chances), len(chances) + len(part))
+            known = np.hstack([np.array(part, dtype=np.float32), self._traits[rows]])
+            items = [(self._nodes[row].key,) for row in rows]
+            chances += self._appraiser.chances(Question.TERM, items, known, self._vectors(rows))
         return chances
 
-    def of_edges(self, question: Question, edges: Sequence[Edge], facts: Sequence[Sequence[float]]) -> list[float]:
+    def of_edges(self, question: Question, edges: Iterable[Edge], facts: Iterable[Sequence[float]]) -> list[float]:
         """`facts` has a row for each edge, with what is particular to the question."""
         chances: list[float] = []
-        for start in range(0, len(edges), _AT_ONCE):
-            part = edges[start : start + _AT_ONCE]
-            pairs = np.array([(self._row_of[edge.subject], self._row_of[edge.object]) for edge in part])
-            first, second = self.terms.vectors[pairs.T]
-            scores = self._appraiser.model.compare(self.terms, self.terms, pairs)
+        for part, part_facts in zip(in_parts(edges, _AT_ONCE), in_parts(facts, _AT_ONCE), strict=True):
+            ends = [self._row_of[edge.subject] for edge in part], [self._row_of[edge.object] for edge in part]
+            subjects, targets = (Terms(self._vectors(rows), [self.wordings[row] for row in rows]) for rows in ends)
+            first, second = subjects.vectors, targets.vectors
+            scores = self._appraiser.model.compare(subjects, targets, np.arange(len(part)).repeat(2).reshape(-1, 2))
             known = np.column_stack(
                 [
-                    facts[start : start + _AT_ONCE],
+                    part_facts,
                     [self._company(edge) for edge in part],
-                    *self._traits[pairs.T],
+                    *(self._traits[rows] for rows in ends),
                     np.vecdot(first, second),
                     scores.relations,
                     log_odds(np.column_stack([scores.relations, scores.is_kind, scores.are_siblings])),
-                    scores.overlaps.reshape(len(pairs), -1),
+                    scores.overlaps.reshape(len(part), -1),
                 ]
             ).astype(np.float32)
             items = [(edge.subject, edge.relation, edge.object) for edge in part]
@@ -123,6 +134,6 @@ class Appraisal:
 
     def _company(self, edge: Edge) -> tuple[float, ...]:
         first, second = sorted((edge.subject, edge.object))
-        count = self._together.get((first, second), 0)
+        shared = self._together.get((first, second), 0)
         rarer, commoner = sorted(self._nodes[self._row_of[key]].frequency for key in (first, second))
-        return count > 0, math.log1p(count), min(1, count / rarer), min(1, count / math.sqrt(rarer * commoner))
+        return shared > 0, math.log1p(shared), min(1, shared / rarer), min(1, shared / math.sqrt(rarer * commoner))

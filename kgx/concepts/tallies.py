@@ -85,9 +85,14 @@ class NodeTally(_Light):
         return min(self.labels, key=lambda label: (-self.labels[label], not label.islower(), label))
 
     @property
-    def as_name(self) -> float:
-        """How much of `frequency` is as a name. "DNA" looks like one, but the long form decides what the node is."""
-        return self.frequency * self.names / sum(self.labels.values())
+    def is_name(self) -> bool:
+        """In most mentions. "DNA" looks like one, but the long form decides what the node is."""
+        return 2 * self.names > sum(self.labels.values())
+
+    @property
+    def termhood(self) -> float:
+        """The mean term score."""
+        return self.term_total / self.frequency
 
     @property
     def document_count(self) -> int:

@@ -65,10 +65,10 @@ def _appraised(
         else Edge(key, BROADER, parent.id, 0, parent.method)
         for key, parent in options
     ]
-    facts = [
+    facts = (
         [*_facts(edge, parent, placed[key]), *family]
         for edge, (key, parent), family in zip(edges, options, _families(edges, appraisal), strict=True)
-    ]
+    )
     chances = appraisal.of_edges(Question.BROADER, edges, facts)
     for edge, (_, parent), chance in zip(edges, options, chances, strict=True):
         yield replace(edge, confidence=chance), parent

@@ -35,7 +35,7 @@ class Linker:
         labels = {node.key: node.label for node in grouped.concepts}
         appraisal = Appraisal(self._appraiser, grouped.concepts, together)
         is_shipped = self._model is self._appraiser.model
-        vectors = appraisal.terms.vectors if is_shipped else self._model.embed(list(labels.values()))
+        vectors = appraisal.vectors(labels) if is_shipped else self._model.embed(list(labels.values()))
         is_a = [*heads.through_alt_labels(), *(edge for edge in graph.edges if edge.relation == IS_A)]
         stated = {(edge.subject, edge.object): edge for edge in is_a}
         claims = {link: edge.confidence for link, edge in stated.items()}

@@ -59,19 +59,23 @@ class RelationModel:
             tags, bounds = (term[row], argument[row], capital[row]), (batch.starts[row, heads], batch.ends[row, heads])
             yield SentenceScores(*tags, heads, *bounds, pairs[row], relations[end - counts[row] : end])
 
-    def score_task8(self, text: str, pair_of: PairOf) -> Floats:
-        """The probabilities of Task 8's classes, for the two head words that `pair_of` picks."""
-        return self._classify_pair(split_words(text, self._tokenizer), pair_of, ["task8"])[0]
+    def score_task8(self, marked: Sequence[tuple[str, PairOf]]) -> list[Floats]:
+        """For each text, the probabilities of Task 8's classes for the two head words that its function picks."""
+        split = [(split_words(text, self._tokenizer), pair_of) for text, pair_of in marked]
+        return [probabilities for [probabilities] in self._classify_pairs(split, ["task8"])]
 
     def explain_task8(self, text: str, pair_of: PairOf) -> Explanation:
         words = split_words(text, self._tokenizer)
         outputs = [name for name in ("task8", "attention", "types") if has_output(self._classifier, name)]
-        probabilities, attention, *types = self._classify_pair(words, pair_of, outputs)
+        [(probabilities, attention, *types)] = self._classify_pairs([(words, pair_of)], outputs)
         return Explanation(words, probabilities, attention, self._encoder.self_attention(words), *types)
 
-    def _classify_pair(self, words: Words, pair_of: PairOf, outputs: list[str]) -> list[Floats]:
+    def _classify_pairs(self, marked: Sequence[tuple[Words, PairOf]], outputs: list[str]) -> list[list[Floats]]:
         if not self._knows_task8:
             raise ModelError("This model has not learnt to classify marked pairs: train it on a Task 8 file too.")
-        [encoded] = self._encoder.encode([words])
-        inputs = {"states": encoded.states, "pairs": np.array([[0, *pair_of(words)]], dtype=np.int64)}
-        return [output[0] for output in self._classifier.run(outputs, inputs)]
+        heads, answers = [pair_of(words) for words, pair_of in marked], {}
+        for batch in self._encoder.encode([words for words, _ in marked]):
+            pairs = np.array([(row, *heads[index]) for row, index in enumerate(batch.members)], dtype=np.int64)
+            found = self._classifier.run(outputs, {"states": batch.states, "pairs": pairs})
+            answers |= {index: [output[row] for output in found] for row, index in enumerate(batch.members)}
+        return [answers[index] for index in range(len(marked))]

@@ -95,6 +95,7 @@ class SkosModel:
         settings = folder.settings
         self._calibration = np.array(settings["calibration"], dtype=np.float32)
         self._joint_calibration = np.array(settings.get("joint_calibration", []), dtype=np.float32)
+        self.dimensions = self._reader.dimensions
         self.ranks_lists: bool = settings["format_version"] > 1
         self.least_in_a_list: float = settings.get("thresholds", {}).get("parent_in_a_list", _LEAST_IN_A_LIST)
 

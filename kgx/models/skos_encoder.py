@@ -21,7 +21,7 @@ class TermReader:
         self._session, self._jobs = open_session(folder.path / "encoder.onnx", device), jobs
         self._inputs = [given.name for given in self._session.get_inputs()]
         self.tokenizer = folder.tokenizer()
-        self._dimensions: int = folder.settings["dimensions"]
+        self.dimensions: int = folder.settings["dimensions"]
 
     def read(self, texts: Sequence[Sequence[str]], terms_each: int) -> NDArray[np.float32]:
         """Shape (texts, terms_each, dimensions): the mean of each term's states, at unit length."""
@@ -29,7 +29,7 @@ class TermReader:
         encodings = (self.tokenizer.encode(tidy(first), tidy(rest[0]) if rest else None) for first, *rest in texts)
         rows = [row_of.setdefault((tuple(text.ids), text.type_ids.count(0)), len(row_of)) for text in encodings]
         distinct = list(row_of)
-        vectors = np.empty((len(distinct), terms_each, self._dimensions), dtype=np.float32)
+        vectors = np.empty((len(distinct), terms_each, self.dimensions), dtype=np.float32)
 
         def encode(batch: list[int]) -> NDArray[np.float32]:
             pieces = np.array([distinct[row][0] for row in batch], dtype=np.int64)
