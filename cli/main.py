@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from kgx.cli import arrange, check, classify, eval, extract, merge, relate, review, train, train_skos
+from kgx.collecting import fewer_collections
 from kgx.errors import KgxError
 from kgx.options import SWITCH_INTERVAL
 
@@ -56,6 +57,7 @@ def kgx(
     """Turn English text into a SKOS knowledge graph with evidence, offline."""
 
 
+@fewer_collections()
 def main() -> None:
     # Unwind on a kill as on Ctrl-C, so that no draft file stays behind.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kgx.collecting import fewer_collections
 from kgx.errors import SkippedTextWarning
 from kgx.inputs import Inputs
 from kgx.pipeline import Pipeline, Settings
@@ -27,6 +28,7 @@ class Extractor:
     def __init__(self, settings: Settings | None = None) -> None:
         self._pipeline = Pipeline(settings or Settings())
 
+    @fewer_collections()
     def graph(self, *paths: str | Path, text: str | None = None) -> "rdflib.Graph":
         """The graph that `kgx extract` writes."""
         inputs = self._read(paths, text)

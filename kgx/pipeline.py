@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from kgx.collecting import fewer_collections
 from kgx.concepts.appraisal import Appraiser
-from kgx.concepts.corpus import Corpus, fewer_collections
+from kgx.concepts.corpus import Corpus
 from kgx.concepts.selection import Selector
 from kgx.concepts.synonyms import join_synonyms
 from kgx.concepts.tallies import Tallies

@@ -1,9 +1,6 @@
 """Pools what the sentences of a corpus say, in memory up to a size and on disk beyond it."""
 
-import gc
 from collections import Counter, deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import combinations
 from typing import NamedTuple
 
@@ -25,20 +22,6 @@ _MAX_WAITING = 10_000
 _MAX_SECTION = 200_000
 # Scores are rounded to a multiple of its inverse, so their sums are exact in any order.
 _SCORE_STEPS = 1 << 20
-_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_FULL_ONES = 50_000, 200
-
-
-@contextmanager
-def fewer_collections() -> Iterator[None]:
-    """Python would spend a quarter of the stage's time searching the tallies for cycles, which they never have."""
-    young, older, full = gc.get_threshold()
-    gc.set_threshold(
-        young and max(young, _OBJECTS_BETWEEN_COLLECTIONS), older, max(full, _COLLECTIONS_BETWEEN_FULL_ONES)
-    )
-    try:
-        yield
-    finally:
-        gc.set_threshold(young, older, full)
 
 
 class _Said(NamedTuple):

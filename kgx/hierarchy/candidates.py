@@ -38,6 +38,21 @@ class Candidates(NamedTuple):
     features: Floats
 
 
+class Search(NamedTuple):
+    """What the labels of a taxonomy say of some terms, whatever its links. Each field has a row for each term.
+
+    `own` is the term's row among the concepts. `near` are the concepts most like it, and `likely` most like a parent.
+    """
+
+    ids: list[str]
+    own: Rows
+    terms: Terms
+    queries: Floats
+    near: Rows
+    cosines: Floats
+    likely: Rows
+
+
 class CandidateFinder:
     """A term that is itself in the taxonomy is treated as if its own links were not there."""
 
@@ -55,21 +70,27 @@ class CandidateFinder:
         children, parents = np.array(links, dtype=np.int64).reshape(-1, 2).T
         self._child_counts = np.bincount(parents, minlength=len(self.row_of))
         self._inner_children = np.bincount(parents, self._child_counts[children] > 0, len(self.row_of))
-        self._child_sums = np.zeros_like(taxonomy.vectors)
+        self._child_sums = np.zeros(taxonomy.vectors.shape, np.float32)  # takes no memory until it is written
         for child, parent in links:
             self._child_sums[parent] += taxonomy.vectors[child]
         self._parent_counts = np.bincount(children, minlength=len(self.row_of))
 
-    def find(self, terms: Mapping[str, str], also: Mapping[str, Collection[str]]) -> Iterator[Candidates]:
-        """Candidates for a batch of terms at a time. `also` names concepts to weigh whatever the search finds."""
-        own = np.array([self.row_of.get(term, _ABSENT) for term in terms], dtype=np.int64)
-        labels, vectors = list(terms.values()), self._concepts.vectors[own]
-        vectors[own == _ABSENT] = self._model.embed([labels[number] for number in np.flatnonzero(own == _ABSENT)])
-        described = Terms(vectors, [wording(label) for label in labels])
-        queries = self._model.parent_queries(vectors)
-        near, cosines = nearest(vectors, self._concepts.vectors, _NEIGHBOURS)
+    def search(self, terms: Mapping[str, str] | None = None) -> Search:
+        """For `terms`, or else for the taxonomy's own concepts."""
+        ids, described = list(self.row_of if terms is None else terms), self._concepts
+        own = np.array([self.row_of.get(term, _ABSENT) for term in ids], dtype=np.int64)
+        if terms is not None:
+            labels, vectors = list(terms.values()), self._concepts.vectors[own]
+            vectors[own == _ABSENT] = self._model.embed([labels[number] for number in np.flatnonzero(own == _ABSENT)])
+            described = Terms(vectors, [wording(label) for label in labels])
+        queries = self._model.parent_queries(described.vectors)
+        near, cosines = nearest(described.vectors, self._concepts.vectors, _NEIGHBOURS)
         likely, _ = nearest(queries, self._concepts.vectors, _BY_QUERY)
-        ids = list(terms)
+        return Search(ids, own, described, queries, near, cosines, likely)
+
+    def find(self, search: Search, also: Mapping[str, Collection[str]]) -> Iterator[Candidates]:
+        """Candidates for a batch of terms at a time. `also` names concepts to weigh whatever the search found."""
+        ids, own, described, queries, near, cosines, likely = search
         for start in range(0, len(ids), _TERMS_AT_ONCE):
             pairs, votes = [], []
             for number in range(start, min(start + _TERMS_AT_ONCE, len(ids))):

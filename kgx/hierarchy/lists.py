@@ -38,11 +38,13 @@ class FirstGuesses:
         self._rows, self._shares = np.zeros((size, _GUESSES), dtype=np.int64), np.zeros((size, _GUESSES), np.float32)
         # For each concept: how many terms had it as a candidate, took it for broader or narrower, or end in it.
         self._opinions = np.zeros((size, 4))
-        for found in CandidateFinder(model, taxonomy).find(taxonomy.labels, {}):
+        finder = CandidateFinder(model, taxonomy)
+        self._search = finder.search()
+        for found in finder.find(self._search, {}):
             self._note(found)
         self._children = np.bincount(self._rows.ravel(), self._shares.ravel(), size)
         self._grandchildren = np.bincount(self._rows.ravel(), (self._shares * self._children[:, None]).ravel(), size)
-        self._as_topic = np.vecdot(vectors, model.parent_queries(vectors).mean(0))
+        self._as_topic = np.vecdot(vectors, self._search.queries.mean(0))
 
     def _note(self, found: Candidates) -> None:
         (numbers, rows), scores = found.pairs.T, found.scores
@@ -56,13 +58,13 @@ class FirstGuesses:
 
     def reconsidered(self) -> Iterator[Candidates]:
         """Candidates again, as if the surer guesses were links, with the features that the list ranker reads."""
-        labels, ids = self._taxonomy.labels, list(self._taxonomy.labels)
+        ids = self._search.ids
         sure = np.flatnonzero(self._shares[:, 0] >= _LEAST_TO_VOTE)
         linked = replace(self._taxonomy, parents={ids[row]: [ids[self._rows[row, 0]]] for row in sure})
         fame = (self._children + self._grandchildren).astype(np.float32)
         topics = {ids[row] for scores in (fame, self._as_topic) for row in np.argsort(-scores, stable=True)[:_TOPICS]}
         standing = self._standing(fame)
-        for found in CandidateFinder(self._model, linked).find(labels, dict.fromkeys(ids, topics)):
+        for found in CandidateFinder(self._model, linked).find(self._search, dict.fromkeys(ids, topics)):
             numbers, rows = found.pairs.T
             # A feature of the whole list would only let the ranker tell its few training lists apart.
             features = np.delete(found.features, LINKED_SHARE, axis=1)

@@ -16,6 +16,7 @@ from kgx.rulebook import Rulebook
 __all__ = ["MEANING", "SHARED_HEAD", "STATED", "Parent", "Taxonomy", "place", "place_in_list"]
 
 STATED, MEANING = "stated", "meaning"
+_METHODS = np.array([MEANING, SHARED_HEAD, STATED], dtype=object)
 # In log odds.
 _MODEL_WEIGHT = 0.4
 _LARGEST_SHIFT = 1.0
@@ -69,7 +70,8 @@ def _ranked(
 ) -> Iterator[tuple[Candidates, Floats]]:
     has_links = any(taxonomy.parents.values())
     if terms and taxonomy.labels:
-        for found in CandidateFinder(model, taxonomy).find(terms, said):
+        finder = CandidateFinder(model, taxonomy)
+        for found in finder.find(finder.search(None if terms is taxonomy.labels else terms), said):
             logits = model.rank(found.features)
             yield found, logits if has_links else favouring_heads(logits, found)
 
@@ -95,11 +97,12 @@ def _best(
         shares = shares_of(np.where(is_barred, -np.inf, logits), numbers)
         validity = _validity(found.scores, claimed)
         confidence = np.where(claimed > 0, 1 - (1 - shares) * (1 - validity), shares)
-        for index in np.lexsort((-confidence, numbers)).tolist():
-            term, parent = links[index]
-            if len(placed[term]) < top and not is_barred[index]:
-                method = STATED if claimed[index] else SHARED_HEAD if is_head[index] else MEANING
-                placed[term].append(Parent(parent, float(confidence[index]), method, float(validity[index])))
+        methods = _METHODS[np.where(claimed > 0, 2, is_head)]
+        order = np.lexsort((-confidence, numbers))
+        columns = (column[order[~is_barred[order]]].tolist() for column in (found.pairs, confidence, methods, validity))
+        for (number, row), *figures in zip(*columns, strict=True):
+            if len(parents := placed[term_ids[number]]) < top:
+                parents.append(Parent(concept_ids[row], *figures))
     return placed
 
 

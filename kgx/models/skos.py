@@ -72,7 +72,7 @@ def both_ways(logits: Floats, cosines: Floats, shared: Floats) -> list[Floats]:
 
 def _calibrated(logits: Floats, cosines: Floats, shared: Floats, calibration: Floats) -> Floats:
     # No matrix product here: its rounding would depend on the size of the batch.
-    ahead, back = ((way[:, :, None] * calibration).sum(axis=1) for way in both_ways(logits, cosines, shared))
+    ahead, back = (np.vecdot(way[:, None], calibration.T) for way in both_ways(logits, cosines, shared))
     logits = logits + (ahead + back[:, SWAPPED])
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     # Added in this order, the total is the same to the last bit for a swapped pair.
@@ -172,4 +172,9 @@ class SkosModel:
 
     def _in_batches(self, run: Callable[[slice], list[Floats]], count: int) -> list[Floats]:
         batches = [slice(start, start + _PAIRS_PER_BATCH) for start in range(0, count, _PAIRS_PER_BATCH)]
-        return [np.concatenate(parts) for parts in zip(*ordered_map(run, batches, self._jobs), strict=True)]
+        wholes: list[Floats] = []
+        for batch, parts in zip(batches, ordered_map(run, batches, self._jobs), strict=True):
+            wholes = wholes or [np.empty((count, *part.shape[1:]), part.dtype) for part in parts]
+            for whole, part in zip(wholes, parts, strict=True):
+                whole[batch] = part
+        return wholes

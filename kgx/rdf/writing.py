@@ -4,13 +4,14 @@ The writers are kgx's own because those of the libraries rewrite numbers, langua
 """
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import chain, starmap
 from typing import TYPE_CHECKING, BinaryIO
 
 from kgx.errors import OutputError
 from kgx.options import Format
 from kgx.rdf.json_ld import JsonLdWriter
-from kgx.rdf.layout import descriptions
+from kgx.rdf.layout import NAMES_CACHED, descriptions
 from kgx.rdf.rdf_xml import RdfXmlWriter
 from kgx.rdf.rows import Graphs, Literal, Row, Term
 from kgx.rdf.triples import Triples
@@ -67,6 +68,7 @@ def _pieces(graphs: Graphs, format: Format, prefixes: Mapping[str, str]) -> Iter
 def rows_to_rdflib(rows: Iterable[Row], prefixes: Mapping[str, str]) -> "rdflib.Graph":
     import rdflib
 
+    @lru_cache(NAMES_CACHED)
     def node(term: Term) -> rdflib.term.Identifier:
         if isinstance(term, Literal):
             return rdflib.Literal(term.text, term.language or None, term.datatype or None, normalize=False)

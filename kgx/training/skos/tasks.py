@@ -85,7 +85,8 @@ class Tasks:
     def _place(self, terms: Sequence[str], concepts: Sequence[str], parents: Links) -> Iterator[Choice]:
         if terms:
             finder = CandidateFinder(self._model, self._taxonomy(concepts, parents))
-            yield from self._choices(finder.find({t: self._labels[t] for t in terms}, {}), terms, concepts, terms)
+            search = finder.search({term: self._labels[term] for term in terms})
+            yield from self._choices(finder.find(search, {}), terms, concepts, terms)
 
     def _choices(
         self, batches: Iterable[Candidates], terms: Sequence[str], concepts: Sequence[str], asked: Sequence[str]
