@@ -54,6 +54,17 @@ def test_an_edit_inside_the_section_survives_an_undo(file, graph):
     assert undone.startswith(TEXT) and "Hail." in undone and "kgx:" not in undone
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_comments_inside_the_section_survive_an_undo(file, graph, line_end):
+    file.write_text(TEXT, "utf-8")
+    typed = """# Is "leaf rust" right?\n:damage skos:note "No #1", '''a\n# b''', <urn:a#b>, :c\\#d . # it's mine\n"""
+    merged = text_of(save(merge_graphs(file, graph), file)).replace("# End of", typed + "# End of")
+    file.write_text(merged, "utf-8", newline=line_end)
+    undone = text_of(save(undo_merge(file, graph), file))
+    assert undone.startswith(f"""{TEXT}# Is "leaf rust" right?\n# it's mine\n\n# Added by""".replace("\n", line_end))
+    assert undone.count("No #1") == 1
+
+
 def test_additions_outside_their_section_are_undone_with_their_prefixes(file, graph):
     file.write_text(TEXT, "utf-8")
     before = read_rdf(file)
