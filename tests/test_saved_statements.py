@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import os
 import random
+import time
+from threading import Thread
 
 import pytest
 from rdflib import SKOS, Literal, Namespace
@@ -130,3 +133,29 @@ def test_a_malformed_record_is_named_by_file_and_line(extractor, tmp_path, line,
     (tmp_path / "a.jsonl").write_text(lines([GOOD]) + f"\n{line}\n")
     with pytest.raises(kgx.KgxError, match=rf"a\.jsonl, line 3: .*{cause}"):
         extractor.graph(tmp_path)
+
+
+def test_a_shard_that_was_cut_by_size_is_not_read_as_prose(extractor, saved, tmp_path):
+    (tmp_path / "xab").write_text(lines(saved)[40:])
+    with pytest.raises(kgx.KgxError, match="xab, line 1: a statement must be one whole JSON object"):
+        extractor.graph(tmp_path / "xab")
+
+
+@pytest.mark.parametrize("cut_after", [b"\n", b"\n{", b'"label": "caf\xc3', b"}}\n{"])
+def test_a_pipe_may_pause_anywhere(extractor, tmp_path, cut_after):
+    records = [record("smoke", "causes", "fog"), record("café", "causes", "Ménière disease", start=100)]
+    content = ("\n" + lines(records, ensure_ascii=False)).encode()
+    first, cut, rest = content.partition(cut_after)
+    os.mkfifo(tmp_path / "pipe")
+
+    def write():
+        with (tmp_path / "pipe").open("wb", buffering=0) as pipe:
+            pipe.write(first + cut)
+            time.sleep(0.1)
+            pipe.write(rest)
+
+    Thread(target=write, daemon=True).start()
+    assert rest and [found.object.label for found in extractor.statements(tmp_path / "pipe")] == [
+        "fog",
+        "Ménière disease",
+    ]

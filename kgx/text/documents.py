@@ -8,7 +8,7 @@ from typing import TextIO
 
 from kgx.errors import InputError
 from kgx.text.formats import html, markdown, pdf, rows, word
-from kgx.text.lines import Line, plain_lines
+from kgx.text.lines import Line, plain_lines, string_stream
 from kgx.text.sources import Source
 
 Keep = Callable[[Source, TextIO], None]
@@ -20,9 +20,11 @@ _HTML = re.compile(_PROLOG + r"<(?:!doctype html|(?:html|head|body|div|p|h1)[\s>
 _TURTLE = r"(?:\s*#.*+\n)*+\s*(?:@(?:prefix|base)\s|(?:PREFIX\s+[\w-]*:|BASE)\s*<|(?:<\w+:[^\s>]*>|_:\S+)\s+<\w+:)"
 _JSON_LD = r'[\s\[]*\{\s*"@(?:context|graph|id)"'
 _RDF = re.compile(rf"{_TURTLE}|{_JSON_LD}|{_PROLOG}<(?:!DOCTYPE\s+)?rdf:RDF")
-# What extract -f jsonl writes, in any spacing and order of keys.
+# What extract -f jsonl writes, in any spacing and order of keys. A shard cut by size starts with the end of a record.
 _STATEMENTS = re.compile(
-    r'[\s\[]*\{(?=.*?"(?:subject|object)"\s*:\s*\{.{0,2000}?"label"\s*:)(?=.*?"(?:relation|confidence)"\s*:)', re.DOTALL
+    r"(?:[^\n]*\}\r?\n)??[\s\[]*\{"
+    r'(?=.*?"(?:subject|object)"\s*:\s*\{.{0,2000}?"label"\s*:)(?=.*?"(?:relation|confidence)"\s*:)',
+    re.DOTALL,
 )
 _OWN_OUTPUT = re.compile(
     r""" "?subject_text"?[,;\t]"?subject_label                              # extract -f csv
@@ -82,7 +84,7 @@ def _reader(source: Source, stream: io.BufferedReader, text_field: str | None, k
 def read_lines(source: Source, text_field: str | None = None, keep: Keep | None = None) -> Iterator[Line]:
     """The text of a source in any format. `text_field` names the field of a row that holds its text."""
     if source.text is not None:
-        yield from plain_lines(source, io.StringIO(source.text, newline=""))
+        yield from plain_lines(source, string_stream(source.text))
         return
     with source.open_bytes() as stream:
         yield from _reader(source, stream, text_field, keep)

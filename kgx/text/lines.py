@@ -1,5 +1,7 @@
 """Lines of text with their places: what every format is read into."""
 
+import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TextIO
@@ -7,6 +9,7 @@ from typing import NamedTuple, TextIO
 from kgx.text.sources import Source
 
 MAX_LINE = 1 << 14
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,11 @@ class Piece(NamedTuple):
 
 
 Paragraph = list[Piece]
+
+
+def string_stream(text: str) -> TextIO:
+    """A Python or JSON string may hold half of a surrogate pair, which no tokenizer or file takes."""
+    return io.StringIO(_SURROGATE.sub("\ufffd", text), newline="")
 
 
 def text_lines(text: TextIO, document: str, location: str | None = None) -> Iterator[Line]:

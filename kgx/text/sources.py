@@ -16,6 +16,7 @@ from typing import TextIO, cast
 import chardet
 
 from kgx.errors import InputError
+from kgx.text.pipes import Pipe
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 22
@@ -68,7 +69,8 @@ class Source:
         if self.fault:
             raise InputError(f"Cannot read {self.name}: {self.fault}.")
         try:
-            with open(self.path or 0, "rb", _SAMPLE_BYTES, closefd=bool(self.path)) as file:
+            raw = (Pipe if self.size is None else io.FileIO)(self.path or 0, closefd=bool(self.path))
+            with io.BufferedReader(raw, _SAMPLE_BYTES) as file:
                 stored = cast("io.BufferedReader", file)
                 unpack = next((unpack for magic, unpack in _UNPACKERS.items() if re.match(magic, stored.peek())), None)
                 unpacked = unpack(stored) if unpack else stored

@@ -1,7 +1,6 @@
 """JSON Lines, CSV and TSV, read as they come. One field of each row is a document."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,14 +8,13 @@ from itertools import chain, islice
 from typing import TextIO
 
 from kgx.errors import InputError
-from kgx.text.lines import Line, text_lines
+from kgx.text.lines import Line, string_stream, text_lines
 from kgx.text.sources import Source
 from kgx.text.spreadsheet import ROWS_SAMPLED, Header, find_header, plain_name
 
 _JSON_EXTENSIONS = ".jsonl", ".ndjson", ".json"
 _TABLE_EXTENSIONS = ".csv", ".tsv", ".tab"
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAX_CELL = 1 << 26
 
 
@@ -113,7 +111,7 @@ def _documents(source: Source, values: Iterable[tuple[int, object]]) -> Iterator
     for number, value in values:
         source.note_position()
         if isinstance(value, str) and value.strip():
-            text = io.StringIO(_SURROGATE.sub("\ufffd", value), newline="")
+            text = string_stream(value)
             yield from text_lines(text, f"{source.name}, row {number}", f"row {number}")
         else:
             without_text += 1
