@@ -76,13 +76,15 @@ def extract(
     from kgx.text.sources import find_sources
 
     format = format or format_of(output) or Format.TURTLE
-    if graph and checked_iri(graph, "--graph") and format not in WITH_NAMED_GRAPHS:
+    if graph is not None and checked_iri(graph, "--graph") and format not in WITH_NAMED_GRAPHS:
         raise InputError("--graph needs a format that has named graphs: add -f nq or -f jsonld.")
     sources = find_sources(inputs)
     refuse_overwriting(output, (source.path or Path("/dev/stdin") for source in sources if not is_output(source)))
     refuse_overwriting(output, [thesaurus] if thesaurus else [])
     if thesaurus and not format.is_rdf:
         say(f"kgx: --thesaurus is ignored, as {format} has no IRIs.")
+    if min_count and not format.is_rdf:
+        say(f"kgx: --min-count is ignored, as {format} lists statements without counting them.")
     if cluster:
         logging.disable()  # Dask logs a traceback for each failure, which kgx reports in a sentence
     settings = Settings(
@@ -116,7 +118,7 @@ def extract(
                 statements = _tallied(pipeline.statements(analyses), relations)
                 write_statements(statements, stream, format, evidence=settings.evidence)
         if format.is_rdf:
-            write_triples(triples, stream, format, PREFIXES, graph or None)
+            write_triples(triples, stream, format, PREFIXES, graph)
             relations.update(edge.relation for edge in found.edges)
             concepts, others = len(found.concepts), len(found.nodes) - len(found.concepts)
             totals = f"{counted(concepts, 'concept')}, {counted(others, 'entity', 'entities')}, "

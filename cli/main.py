@@ -57,10 +57,17 @@ def kgx(
     """Turn English text into a SKOS knowledge graph with evidence, offline."""
 
 
+def _unwind(number: int, _frame: object) -> None:
+    """So that no draft file stays behind. A second Ctrl-C ends kgx at once, without waiting for the model."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
 @fewer_collections()
 def main() -> None:
-    # Unwind on a kill as on Ctrl-C, so that no draft file stays behind.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _unwind)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends kgx quietly, as it does any filter
     sys.setswitchinterval(SWITCH_INTERVAL)

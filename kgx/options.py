@@ -3,6 +3,8 @@
 from enum import StrEnum
 from pathlib import Path
 
+from kgx.errors import InputError
+
 # In seconds. With Python's 5 ms, a thread that is back from the model waits as long as its next batch would take.
 SWITCH_INTERVAL = 0.0003
 DEFAULT_BASE = "http://example.org/kgx/"
@@ -13,6 +15,12 @@ class Device(StrEnum):
     AUTO = "auto"
     CPU = "cpu"
     CUDA = "cuda"
+
+    @classmethod
+    def named(cls, name: str) -> "Device":
+        if name not in list(cls):
+            raise InputError(f'The device must be one of {", ".join(cls)}, not "{name}".')
+        return cls(name)
 
 
 class Format(StrEnum):

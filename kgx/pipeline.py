@@ -67,7 +67,7 @@ class Pipeline:
         self._rules = load_rules(None if settings.rules is None else Path(settings.rules))
         self._folding = Folding(self._rules)
         self._jobs = settings.jobs or usable_cores()
-        folders, device = [Path(folder) for folder in settings.models], Device(settings.device)
+        folders, device = settings.models, Device.named(settings.device)
         model = choose_folder("relations", folders)
         if not model.settings["relations"]:
             raise ModelError(f"The model in {model.path} only classifies marked pairs: use it with kgx classify.")

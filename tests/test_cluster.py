@@ -114,7 +114,7 @@ def test_losing_the_scheduler_gets_one_sentence(dask, kgx_command):
 def test_a_scheduler_that_cannot_be_reached_is_named(monkeypatch):
     monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        for address in f"tcp://127.0.0.1:{silent.getsockname()[1]}", "":
+        for address in f"tcp://127.0.0.1:{silent.getsockname()[1]}", "http://127.0.0.1:8787", "":
             with pytest.raises(kgx.KgxError, match="Cannot reach a Dask scheduler"):
                 statements(address)
 

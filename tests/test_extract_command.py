@@ -86,13 +86,13 @@ def test_an_open_pipe_streams_and_a_closed_one_ends_quietly(kgx_command):
         assert process.stderr.read() == b""
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_leaves_the_old_output(kgx_command, tmp_path, interruption):
     (tmp_path / "out.ttl").write_text("old")
     command = [kgx_command, "extract", "-", "-o", tmp_path / "out.ttl"]
 
     def listen():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits it as ignored
+        signal.signal(interruption, signal.SIG_DFL)  # a background job may inherit it as ignored
 
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, bufsize=0, preexec_fn=listen, **pipes) as process:
@@ -124,6 +124,8 @@ def test_a_full_disk_leaves_the_old_output(run_kgx, tmp_path, examples):
         ("german.txt", "german.txt is not in English"),
         ("good.txt --base terms", "--base needs an absolute IRI"),
         ("good.txt --graph urn:x", "--graph needs a format"),
+        ("good.txt --graph=", "--graph needs an absolute IRI"),
+        ("good.txt --cache good.txt", "it is a file, not a folder"),
         ("good.txt --model .", "not a kgx model folder"),
         ("good.txt --rules nowhere", "not a folder with .toml"),
     ],
@@ -157,3 +159,11 @@ def test_help_loads_no_heavy_library():
     script = "import sys, kgx.cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "onnxruntime", "rdflib", "pyoxigraph", "torch"} & set(loaded)
+
+
+def test_the_api_takes_what_python_programs_pass(extractor):
+    assert [found.object.label for found in extractor.statements(text="Smoking causes cancer. \ud800")] == ["cancer"]
+    with pytest.raises(kgx.KgxError, match="auto, cpu, cuda"):
+        kgx.Extractor(kgx.Settings(device="gpu"))
+    with pytest.raises(kgx.KgxError, match=r"^nowhere is not a kgx model folder"):
+        kgx.Extractor(kgx.Settings(models="nowhere"))

@@ -162,3 +162,9 @@ def test_pruning_takes_the_useless_units_and_the_result_loads_and_exports(tmp_pa
     exporting.export(whole, tmp_path / "model", quantize=False)
     answers = RelationModel(open_folder(tmp_path / "model")).score_all(texts)
     np.testing.assert_allclose(np.concatenate([scores.term for _, scores in answers]), expected, atol=1e-4)
+
+
+def test_pairs_may_be_classified_a_few_at_a_time(shipped, alone, monkeypatch):
+    monkeypatch.setattr(shipped, "_most_pair_words", 100)
+    for text, (_, scores) in zip(TEXTS, shipped.score_all(TEXTS), strict=True):
+        np.testing.assert_array_equal(scores.relations, alone[text][-1])

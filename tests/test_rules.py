@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import kgx
+from kgx.statements.phrases import any_phrase
 
 
 def extractor_with(tmp_path, rules):
@@ -35,3 +38,14 @@ def test_a_users_stop_term_and_negation_add_to_the_built_in_ones(tmp_path, extra
 def test_a_faulty_rule_file_is_explained(tmp_path, rules, message):
     with pytest.raises(kgx.KgxError, match=message):
         extractor_with(tmp_path, rules)
+
+
+PHRASES = st.lists(st.sampled_from(["no", "No more", "not", "n't", "a lack", "a", ";", "(sic)", "can"]), unique=True)
+
+
+@given(PHRASES, st.lists(st.sampled_from(["no", "NO", "more", "not", "isn't", "a", "lack", ";", "(sic)", "cannot"])))
+def test_a_list_of_phrases_finds_the_longest_of_the_first(phrases, words):
+    text = "  ".join(words)
+    alone = [match.span() for phrase in phrases if (match := any_phrase([phrase]).search(text))]
+    found = any_phrase(phrases).search(text)
+    assert (found and found.span()) == min(alone, key=lambda span: (span[0], -span[1]), default=None)

@@ -95,6 +95,16 @@ def test_a_script_needs_no_main_guard_and_leaves_no_worker_when_killed(tmp_path)
         assert script.stderr.read() == b""  # the workers share it, so it ends only when they do
 
 
+def test_a_script_may_end_in_the_middle_of_its_statements(examples):
+    script = f"""if True:
+        import kgx, kgx.workers.local
+        kgx.workers.local.SENTENCES_BEFORE_PROCESSES = 0
+        statements = kgx.Extractor(kgx.Settings(jobs=4)).statements({str(examples / "coffee.txt")!r})
+        next(statements)"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
 def test_output_does_not_depend_on_jobs_or_hash_seed(run_kgx, examples):
     one, many = (
         run_kgx("extract", examples / "coffee.txt", "--jobs", jobs, env=os.environ | {"PYTHONHASHSEED": jobs}).stdout

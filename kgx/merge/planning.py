@@ -36,8 +36,7 @@ def is_stated(edge: Edge) -> bool:
 
 
 def load_model(models: Sequence[str | Path] = (), device: Device | str = Device.AUTO) -> SkosModel:
-    folder = choose_folder("skos", [Path(given) for given in models])
-    return RememberingModel(folder, Device(device), usable_cores())
+    return RememberingModel(choose_folder("skos", models), Device.named(device), usable_cores())
 
 
 def plan_merge(

@@ -39,9 +39,10 @@ def open_folder(path: Path) -> ModelFolder:
     return ModelFolder(path, settings)
 
 
-def choose_folder(kind: Kind, given: Sequence[Path] = ()) -> ModelFolder:
+def choose_folder(kind: Kind, given: Sequence[str | Path] | Path = ()) -> ModelFolder:
     """The folder of this kind among those that the user gave, or else the shipped one."""
-    folders = [folder for folder in map(open_folder, given) if folder.settings["kind"] == kind]
+    paths = map(Path, [given] if isinstance(given, str | Path) else given)
+    folders = [folder for folder in map(open_folder, paths) if folder.settings["kind"] == kind]
     if len(folders) > 1:
         raise ModelError(f"{folders[0].path} and {folders[1].path} are both {kind} models: give one of each kind.")
     return folders[0] if folders else open_folder(SHIPPED / kind)

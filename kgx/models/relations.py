@@ -8,12 +8,14 @@ import numpy as np
 from kgx.errors import ModelError
 from kgx.models.encoders import Encoded, has_output, open_encoder
 from kgx.models.folder import ModelFolder
-from kgx.models.runtime import open_session
+from kgx.models.runtime import open_session, uses_gpu
 from kgx.models.scores import Explanation, SentenceScores, all_pairs, likely_arguments, mention_heads
 from kgx.models.words import Floats, Words, split_words
 from kgx.options import Device
 
 PairOf = Callable[[Words], tuple[int, int]]
+# Each pair attends to each word, so a batch of long lists would take hundreds of megabytes.
+_CPU_PAIR_WORDS, _GPU_PAIR_WORDS = 8_000, 250_000
 
 
 class RelationModel:
@@ -22,6 +24,7 @@ class RelationModel:
     def __init__(self, folder: ModelFolder, device: Device = Device.AUTO) -> None:
         self._encoder = open_encoder(folder.path, device)
         self._classifier = open_session(folder.path / "classifier.onnx", device)
+        self._most_pair_words = _GPU_PAIR_WORDS if uses_gpu(device) else _CPU_PAIR_WORDS
         self._tokenizer = folder.tokenizer()
         self.relations: list[str] = folder.settings["relations"]
         self.threshold: float = folder.settings["threshold"]
@@ -50,10 +53,11 @@ class RelationModel:
         term, argument, capital = batch.tags.transpose(2, 0, 1)
         pairs = [all_pairs(likely_arguments(row)) for row in argument]
         counts = list(map(len, pairs))
-        relations = np.empty((0, 2 * len(self.relations) + 1), dtype=np.float32)
-        if any(counts):
-            in_rows = np.column_stack([np.arange(len(pairs)).repeat(counts), np.concatenate(pairs)])
-            [relations] = self._classifier.run(["relations"], {"states": batch.states, "pairs": in_rows})
+        in_rows = np.column_stack([np.arange(len(pairs)).repeat(counts), np.concatenate(pairs)])
+        relations = np.empty((len(in_rows), 2 * len(self.relations) + 1), dtype=np.float32)
+        step = max(1, self._most_pair_words // term.shape[1])
+        for part in (slice(start, start + step) for start in range(0, len(in_rows), step)):
+            [relations[part]] = self._classifier.run(["relations"], {"states": batch.states, "pairs": in_rows[part]})
         for row, end in enumerate(accumulate(counts)):
             heads = mention_heads(term[row], argument[row])
             tags, bounds = (term[row], argument[row], capital[row]), (batch.starts[row, heads], batch.ends[row, heads])
@@ -73,7 +77,8 @@ class RelationModel:
     def _classify_pairs(self, marked: Sequence[tuple[Words, PairOf]], outputs: list[str]) -> list[list[Floats]]:
         if not self._knows_task8:
             raise ModelError("This model has not learnt to classify marked pairs: train it on a Task 8 file too.")
-        heads, answers = [pair_of(words) for words, pair_of in marked], {}
+        heads = [pair_of(words) for words, pair_of in marked]
+        answers: dict[int, list[Floats]] = {}
         for batch in self._encoder.encode([words for words, _ in marked]):
             pairs = np.array([(row, *heads[index]) for row, index in enumerate(batch.members)], dtype=np.int64)
             found = self._classifier.run(outputs, {"states": batch.states, "pairs": pairs})

@@ -58,6 +58,8 @@ class Cache:
     """A chunk function that calls `find` only for the sentences that it has no sound entry for."""
 
     def __init__(self, path: Path, find: Find) -> None:
+        if path.parent.is_file():
+            raise OutputError(f"Cannot keep a cache in {path.parent}: it is a file, not a folder.")
         self._path, self._find, self._lock = path, find, Lock()
         self._store([])
 

@@ -52,8 +52,10 @@ class ClusterWorkers:
 
     def _connect(self) -> Any:
         problem = f'Cannot reach a Dask scheduler at "{self._address}"'
-        if not self._address.rpartition(":")[2].isdigit():
-            raise WorkerError(f"{problem}: give the address that it shows, such as tcp://HOST:8786.")
+        try:
+            self._dask.comm.get_address_host_port(self._address)
+        except (ValueError, ImportError) as error:
+            raise WorkerError(f"{problem}: give the address that it shows, such as tcp://HOST:8786.") from error
         client: Future[Any] = Future()
 
         def connect() -> None:

@@ -8,10 +8,11 @@ import os
 import pickle
 import subprocess
 import sys
+import weakref
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
-from threading import Lock, Thread
+from threading import Lock, Thread, current_thread
 
 from kgx.errors import WorkerError
 from kgx.options import SWITCH_INTERVAL
@@ -37,6 +38,8 @@ class WorkerProcess:
         self._send((recipe, versions, threads))
         self._receiver = Thread(target=self._receive, daemon=True)
         self._receiver.start()
+        # At exit too: later than that, Python freezes the receiver while it holds the pipe, and aborts on closing it.
+        self.close = weakref.finalize(self, _end, self._process, self._receiver)
         self._trial = self.submit([])
 
     @property
@@ -56,12 +59,6 @@ class WorkerProcess:
                 self._waiting[number := next(self._numbers)] = future
                 self._send((number, texts))
         return future
-
-    def close(self) -> None:
-        self._process.kill()
-        self._receiver.join()
-        with suppress(OSError), self._process:
-            pass
 
     def _send(self, message: object) -> None:
         assert self._process.stdin
@@ -83,6 +80,14 @@ class WorkerProcess:
                 self._has_ended = True
             for future in self._waiting.values():
                 future.set_exception(WorkerError(_DIED))
+
+
+def _end(process: "subprocess.Popen[bytes]", receiver: Thread) -> None:
+    process.kill()
+    if receiver is not current_thread():
+        receiver.join()
+    with suppress(OSError), process:
+        pass
 
 
 def _serve() -> None:
