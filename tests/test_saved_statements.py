@@ -122,7 +122,7 @@ GOOD = record("frost", "causes", "dieback")
     [
         (json.dumps(GOOD)[:-9], "one whole JSON object"),
         (json.dumps(GOOD, indent=2), "jq -c"),
-        ("[]", 'expected "object"'),
+        ("[]", "one whole JSON object"),
         (json.dumps(GOOD | {"confidence": 97}), '<= 1.0 in "confidence"'),
         (json.dumps(GOOD | {"relation": "broader"}), '"broader" is not one of the relations'),
         (json.dumps(GOOD | {"object": {"label": "rot"}}), 'missing required field "start" in "object"'),
@@ -135,8 +135,9 @@ def test_a_malformed_record_is_named_by_file_and_line(extractor, tmp_path, line,
         extractor.graph(tmp_path)
 
 
-def test_a_shard_that_was_cut_by_size_is_not_read_as_prose(extractor, saved, tmp_path):
-    (tmp_path / "xab").write_text(lines(saved)[40:])
+@pytest.mark.parametrize("cut", [1, 3, 9])
+def test_a_shard_that_was_cut_by_size_is_not_read_as_prose(extractor, saved, tmp_path, cut):
+    (tmp_path / "xab").write_text(lines(saved)[cut:])
     with pytest.raises(kgx.KgxError, match="xab, line 1: a statement must be one whole JSON object"):
         extractor.graph(tmp_path / "xab")
 

@@ -103,7 +103,7 @@ class SavedStatements:
             try:
                 record = self._checked(decode(line))
             except (ValueError, RecursionError) as error:
-                raise InputError(f"{source.shown_name}, line {number}: {_fault(error)}.") from error
+                raise InputError(f"{source.shown_name}, line {number}: {_fault(error, line)}.") from error
             if record.sentence_start is None:
                 record.sentence_start = _sentence_start(record)
             row = _ROW.fullmatch(record.location)
@@ -136,8 +136,8 @@ class SavedStatements:
                     yield _analysis(Sentence(source, document, location, start or 0, text), some)
 
 
-def _fault(error: Exception) -> str:
-    if not isinstance(error, msgspec.ValidationError):
+def _fault(error: Exception, line: str) -> str:
+    if not (isinstance(error, msgspec.ValidationError) and line.startswith("{")):
         return "a statement must be one whole JSON object on one line, as jq -c writes it"
     cause = str(error).replace("`$.", "`").replace("`", '"').replace(" - at", " in").removeprefix("Object ")
     return cause[0].lower() + cause[1:]
