@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 from sqlite3 import Connection
 from typing import Annotated, TextIO
 
@@ -11,6 +11,7 @@ import msgspec
 
 from kgx.errors import InputError
 from kgx.folding import tidy
+from kgx.parallel import in_parts
 from kgx.scratch import scratch_database, scratch_failures_named
 from kgx.statements.types import Analysis, Mention, Statement
 from kgx.text.sentences import Sentence
@@ -132,7 +133,7 @@ class SavedStatements:
             for place, records in groupby(distinct, lambda r: (r.source, r.location, r.sentence_start, r.sentence)):
                 source, location, start, text = place
                 document = f"{source}, {location}" if _ROW.fullmatch(location) else source
-                while some := list(islice(records, _MAX_IN_A_SENTENCE)):
+                for some in in_parts(records, _MAX_IN_A_SENTENCE):
                     yield _analysis(Sentence(source, document, location, start or 0, text), some)
 
 
